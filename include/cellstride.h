@@ -1,0 +1,14 @@
+/** Cellstride: CFD field operations and a finite-volume solver, on NVIDIA GPUs and CPUs. */
+#ifndef CELLSTRIDE_H
+#define CELLSTRIDE_H
+
+#include "cellstride/cs_defs.h"
+#include "cellstride/cs_error.h"
+#include "cellstride/cs_parall.h"
+#include "cellstride/cs_stream.h"
+
+#ifdef MPI_VERSION
+#include "cellstride/cs_mpi.h"
+#endif
+
+#endif

@@ -1,0 +1,28 @@
+# The library's objects. The tests link them directly, to reach what the shared library hides.
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+list(FILTER sources EXCLUDE REGEX "/cli/[^/]*$")
+add_library(cellstride_objects OBJECT ${sources})
+set_target_properties(cellstride_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+target_include_directories(cellstride_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(cellstride_objects PUBLIC
+  MPI::MPI_C OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB PkgConfig::YAML ${CMAKE_DL_LIBS} m)
+
+if(CS_HAVE_CUDA)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
+  # Each kernel header is compiled a second time, by nvcc.
+  file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_kernels.h)
+  foreach(header ${kernel_headers})
+    string(REGEX REPLACE "h$" "cu" unit ${CMAKE_CURRENT_BINARY_DIR}/${header})
+    file(CONFIGURE OUTPUT ${unit} CONTENT "#include \"${header}\"\n")
+    list(APPEND cuda_sources ${unit})
+  endforeach()
+  target_sources(cellstride_objects PRIVATE ${cuda_sources})
+  target_link_libraries(cellstride_objects PUBLIC CUDA::cudart)
+endif()
+
+add_library(cellstride SHARED)
+add_library(cellstride::cellstride ALIAS cellstride)
+target_link_libraries(cellstride PRIVATE cellstride_objects)
+target_include_directories(cellstride PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+set_target_properties(cellstride PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

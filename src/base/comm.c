@@ -1,0 +1,122 @@
+#include "base/comm.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "cellstride/cs_mpi.h"
+
+static MPI_Comm own = MPI_COMM_NULL;
+
+static bool mpi_is_running(void)
+{
+  int started, ended;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started && !ended;
+}
+
+// Good for questions that send no message.
+static MPI_Comm group(void)
+{
+  return own == MPI_COMM_NULL ? MPI_COMM_WORLD : own;
+}
+
+int cs_rank(void)
+{
+  int rank = 0;
+  if (mpi_is_running())
+    MPI_Comm_rank(group(), &rank);
+  return rank;
+}
+
+int cs_n_ranks(void)
+{
+  int n_ranks = 1;
+  if (mpi_is_running())
+    MPI_Comm_size(group(), &n_ranks);
+  return n_ranks;
+}
+
+static void adopt(MPI_Comm comm)
+{
+  if (own != MPI_COMM_NULL)
+    MPI_Comm_free(&own);
+  MPI_Comm_dup(comm, &own);
+  MPI_Comm_set_errhandler(own, MPI_ERRORS_ARE_FATAL);
+}
+
+MPI_Comm cs_comm(void)
+{
+  if (own == MPI_COMM_NULL)
+    adopt(MPI_COMM_WORLD);
+  return own;
+}
+
+static cs_status_t set_comm(MPI_Comm comm)
+{
+  CS_REQUIRE(mpi_is_running(), "MPI is not running");
+  CS_REQUIRE(comm != MPI_COMM_NULL, "comm is MPI_COMM_NULL");
+  adopt(comm);
+  return CS_OK;
+}
+
+cs_status_t cs_set_comm(MPI_Comm comm)
+{
+  return CS_PUBLIC(set_comm(comm));
+}
+
+void cs_comm_end_job(int code, bool together)
+{
+  if (mpi_is_running()) {
+    int n_world;
+    MPI_Comm_size(MPI_COMM_WORLD, &n_world);
+    if (together && n_world > 1)
+      MPI_Barrier(cs_comm()); // the message is out before any rank ends the job
+    if (n_world > 1 && !(together && n_world == cs_n_ranks()))
+      MPI_Abort(MPI_COMM_WORLD, code);
+    MPI_Finalize();
+  }
+  exit(code);
+}
+
+cs_status_t cs_allreduce(void *values, int n, MPI_Datatype type, MPI_Op op)
+{
+  CS_TRY(cs_agree(CS_OK));
+  if (cs_n_ranks() > 1)
+    MPI_Allreduce(MPI_IN_PLACE, values, n, type, op, cs_comm());
+  return CS_OK;
+}
+
+cs_status_t cs_broadcast(void *data, size_t bytes, int root)
+{
+  CS_TRY(cs_agree(CS_OK));
+  for (size_t done = 0; done < bytes && cs_n_ranks() > 1; done += INT_MAX)
+    MPI_Bcast((char *)data + done, bytes - done < INT_MAX ? (int)(bytes - done) : INT_MAX, MPI_BYTE, root, cs_comm());
+  return CS_OK;
+}
+
+cs_status_t cs_number_blocks(cs_gnum_t n, cs_gnum_t first[])
+{
+  CS_TRY(cs_agree(CS_OK));
+  const int n_ranks = cs_n_ranks();
+  first[0] = 0;
+  first[1] = n;
+  if (n_ranks > 1)
+    MPI_Allgather(&n, 1, MPI_UINT64_T, first + 1, 1, MPI_UINT64_T, cs_comm());
+  for (int rank = 0; rank < n_ranks; rank++)
+    first[rank + 1] += first[rank];
+  return CS_OK;
+}
+
+int cs_block_owner(const cs_gnum_t first[], int n_ranks, cs_gnum_t id)
+{
+  int low = 0, high = n_ranks;
+  while (high - low > 1) {
+    const int middle = (low + high) / 2;
+    if (first[middle] <= id)
+      low = middle;
+    else
+      high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,23 @@
+// The ranks that global calls span.
+#pragma once
+
+#include <mpi.h>
+
+#include "base/error.h"
+#include "cellstride/cs_parall.h"
+
+// The library's own communicator; MPI must be running. The first use is collective.
+MPI_Comm cs_comm(void);
+
+// Ends every rank with this exit code: in good order if all are here together, else by MPI_Abort.
+_Noreturn void cs_comm_end_job(int code, bool together);
+
+// Collective steps on host values, in place. Each starts with cs_agree, and does nothing more on one rank.
+cs_status_t cs_allreduce(void *values, int n, MPI_Datatype type, MPI_Op op);
+cs_status_t cs_broadcast(void *data, size_t bytes, int root);
+
+// Numbers things rank after rank, given that this rank has n: rank r's are first[r] to first[r + 1] - 1.
+cs_status_t cs_number_blocks(cs_gnum_t n, cs_gnum_t first[]);
+
+// The rank whose block holds id.
+int cs_block_owner(const cs_gnum_t first[], int n_ranks, cs_gnum_t id);

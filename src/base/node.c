@@ -1,0 +1,48 @@
+#include "base/node.h"
+
+#include <omp.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// The first of these variables that is set: Open MPI's, MPICH's, then Slurm's.
+static int from_launcher(const char *const names[3], int otherwise)
+{
+  for (int i = 0; i < 3; i++) {
+    const char *value = getenv(names[i]);
+    if (value && atoi(value) >= otherwise)
+      return atoi(value);
+  }
+  return otherwise;
+}
+
+int cs_node_rank(void)
+{
+  return from_launcher((const char *[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}, 0);
+}
+
+int cs_node_n_ranks(void)
+{
+  return from_launcher((const char *[]){"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_TASKS_PER_NODE"},
+                       1);
+}
+
+// The ranks of a node share the cores of the launcher that started them. One that it bound to fewer keeps to those.
+static int share_of_cores(void)
+{
+  const int own = omp_get_num_procs(), n_ranks = cs_node_n_ranks();
+  cpu_set_t cores;
+  const bool launched = n_ranks > 1 && sched_getaffinity(getppid(), sizeof cores, &cores) == 0;
+  const int share = (launched ? CPU_COUNT(&cores) : own) / n_ranks;
+  return share < 1 ? 1 : share < own ? share : own;
+}
+
+int cs_n_threads(void)
+{
+  static atomic_int share; // 0 until known
+  if (!share)
+    share = getenv("OMP_NUM_THREADS") ? omp_get_thread_limit() : share_of_cores();
+  const int asked = omp_get_max_threads();
+  return asked < share ? asked : share;
+}

@@ -1,0 +1,42 @@
+// The inside of a stream, and sequences of work that replay as graphs.
+#pragma once
+
+#include "base/error.h"
+#include "cellstride/cs_stream.h"
+
+CS_BEGIN_DECLS
+
+enum {
+  CS_MAX_TOTALS = 16,    // values that one kernel may reduce
+  CS_MAX_PARTIALS = 4096 // blocks of a reducing kernel
+};
+
+struct cs_stream {
+  bool on_gpu;
+  int gpu;
+  void *queue, *mark; // a cudaStream_t and a cudaEvent_t
+  bool recording;     // work is going into a graph
+
+  // While this is set, a kernel launched here does nothing if the flag, which lives with the stream's arrays, is not
+  // zero when the kernel's turn comes. A solver queues iterations ahead this way.
+  const int *skip;
+
+  // Reduction scratch on a GPU.
+  double *partials;      // CS_MAX_TOTALS rows of CS_MAX_PARTIALS
+  unsigned *blocks_done; // zero between kernels
+  double *totals;        // pinned
+};
+
+typedef cs_status_t cs_work_t(void *context);
+
+typedef struct {
+  void *recorded;
+} cs_graph_t;
+
+// Queues work(context). On the GPU of a single rank the first call records it as a graph, and later calls replay that:
+// so work must launch the same kernels with the same arguments each time, and neither wait nor allocate. Elsewhere, as
+// MPI calls cannot be recorded, work is just called. graph starts as zeros, and clearing it makes the next call record.
+cs_status_t cs_graph_run(cs_stream_t *stream, cs_graph_t *graph, cs_work_t *work, void *context);
+void cs_graph_clear(cs_graph_t *graph);
+
+CS_END_DECLS

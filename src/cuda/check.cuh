@@ -1,0 +1,23 @@
+// CUDA's errors as the library's.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "base/stream.h"
+
+inline cs_status_t cs_cuda_status(cudaError_t error)
+{
+  if (error == cudaSuccess)
+    return CS_OK;
+  cudaGetLastError(); // an error that can be recovered from must not haunt the next call
+  if (error == cudaErrorMemoryAllocation)
+    return cs_fail(CS_ERROR_MEMORY, "out of GPU memory");
+  return cs_fail(CS_ERROR_DEVICE, "CUDA: %s", cudaGetErrorString(error));
+}
+
+#define CS_CUDA(call) CS_TRY(cs_cuda_status(call))
+
+inline cudaStream_t cs_queue(const cs_stream_t *stream)
+{
+  return static_cast<cudaStream_t>(stream->queue);
+}

@@ -1,0 +1,78 @@
+// Streams and graphs.
+#include "base/gpu.h"
+#include "cuda/check.cuh"
+
+cs_status_t cs_gpu_count(int *n_gpus)
+{
+  const cudaError_t error = cudaGetDeviceCount(n_gpus);
+  if (error == cudaSuccess)
+    return CS_OK;
+  *n_gpus = 0;
+  cudaGetLastError();
+  return cs_fail(CS_ERROR_DEVICE, "there is no GPU to use: %s", cudaGetErrorString(error));
+}
+
+cs_status_t cs_gpu_stream_open(cs_stream_t *stream)
+{
+  CS_CUDA(cudaSetDevice(stream->gpu));
+  CS_CUDA(cudaStreamCreateWithFlags(reinterpret_cast<cudaStream_t *>(&stream->queue), cudaStreamNonBlocking));
+  CS_CUDA(cudaEventCreateWithFlags(reinterpret_cast<cudaEvent_t *>(&stream->mark), cudaEventDisableTiming));
+  CS_CUDA(cudaMalloc(&stream->partials, sizeof(double[CS_MAX_TOTALS][CS_MAX_PARTIALS])));
+  CS_CUDA(cudaMalloc(&stream->blocks_done, sizeof(unsigned)));
+  CS_CUDA(cudaHostAlloc(&stream->totals, sizeof(double[CS_MAX_TOTALS]), cudaHostAllocMapped));
+  return cs_gpu_zero(stream, stream->blocks_done, sizeof(unsigned));
+}
+
+cs_status_t cs_gpu_stream_close(cs_stream_t *stream)
+{
+  if (stream->queue) {
+    cudaStreamSynchronize(cs_queue(stream));
+    cudaStreamDestroy(cs_queue(stream));
+  }
+  if (stream->mark)
+    cudaEventDestroy(static_cast<cudaEvent_t>(stream->mark));
+  cudaFree(stream->partials);
+  cudaFree(stream->blocks_done);
+  cudaFreeHost(stream->totals);
+  return CS_OK;
+}
+
+cs_status_t cs_gpu_stream_wait(cs_stream_t *stream)
+{
+  return cs_cuda_status(cudaStreamSynchronize(cs_queue(stream)));
+}
+
+cs_status_t cs_gpu_stream_mark(cs_stream_t *stream)
+{
+  return cs_cuda_status(cudaEventRecord(static_cast<cudaEvent_t>(stream->mark), cs_queue(stream)));
+}
+
+cs_status_t cs_gpu_stream_wait_for_mark(cs_stream_t *stream)
+{
+  return cs_cuda_status(cudaEventSynchronize(static_cast<cudaEvent_t>(stream->mark)));
+}
+
+cs_status_t cs_gpu_graph_record(cs_stream_t *stream, cs_work_t *work, void *context, void **graph)
+{
+  CS_CUDA(cudaStreamBeginCapture(cs_queue(stream), cudaStreamCaptureModeThreadLocal));
+  stream->recording = true;
+  const cs_status_t status = work(context);
+  stream->recording = false;
+  cudaGraph_t captured = nullptr;
+  cudaError_t error = cudaStreamEndCapture(cs_queue(stream), &captured);
+  if (status == CS_OK && error == cudaSuccess)
+    error = cudaGraphInstantiate(reinterpret_cast<cudaGraphExec_t *>(graph), captured);
+  if (captured)
+    cudaGraphDestroy(captured);
+  return status != CS_OK ? status : cs_cuda_status(error);
+}
+
+cs_status_t cs_gpu_graph_launch(cs_stream_t *stream, void *graph)
+{
+  return cs_cuda_status(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph), cs_queue(stream)));
+}
+
+cs_status_t cs_gpu_graph_destroy(void *graph)
+{
+  return cs_cuda_status(cudaGraphExecDestroy(static_cast<cudaGraphExec_t>(graph)));
+}
