@@ -5,6 +5,7 @@
 #include "cellstride/cs_defs.h"
 #include "cellstride/cs_error.h"
 #include "cellstride/cs_formula.h"
+#include "cellstride/cs_mesh.h"
 #include "cellstride/cs_parall.h"
 #include "cellstride/cs_stream.h"
 
