@@ -7,6 +7,7 @@
 #include "cellstride/cs_formula.h"
 #include "cellstride/cs_mesh.h"
 #include "cellstride/cs_parall.h"
+#include "cellstride/cs_solver.h"
 #include "cellstride/cs_stream.h"
 
 #ifdef MPI_VERSION
