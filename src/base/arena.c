@@ -34,7 +34,7 @@ static cs_status_t host_alloc(size_t bytes, void **data)
 
 static void count_gpu_bytes(size_t bytes)
 {
-  const size_t held = gpu_bytes += bytes;
+  const size_t held = atomic_fetch_add(&gpu_bytes, bytes) + bytes;
   size_t peak = peak_gpu_bytes;
   while (peak < held && !atomic_compare_exchange_weak(&peak_gpu_bytes, &peak, held))
     continue;
