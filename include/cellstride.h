@@ -4,8 +4,10 @@
 
 #include "cellstride/cs_defs.h"
 #include "cellstride/cs_error.h"
+#include "cellstride/cs_flow.h"
 #include "cellstride/cs_formula.h"
 #include "cellstride/cs_mesh.h"
+#include "cellstride/cs_operators.h"
 #include "cellstride/cs_parall.h"
 #include "cellstride/cs_solver.h"
 #include "cellstride/cs_stream.h"

@@ -1,0 +1,24 @@
+// All that a flow needs to go on exactly as it would have, for checkpoints.
+#pragma once
+
+#include "cellstride/cs_flow.h"
+
+typedef enum {
+  CS_ON_CELLS, // the rank's own cells; ghosts are not state
+  CS_ON_FACES, // all the rank's faces, as the mesh orients them
+  CS_ON_ALL    // one element, on the host, alike on all ranks
+} cs_state_support_t;
+
+// Doubles. Those on cells and faces live with the flow's stream. A name never changes its meaning.
+typedef struct {
+  const char *name;
+  cs_state_support_t support;
+  int stride;
+  cs_real_t *values;
+} cs_state_part_t;
+
+// The list is good until the next step. Which parts there are depends on the scalars, and on steady or transient.
+int cs_flow_state(cs_flow_t *flow, const cs_state_part_t **parts);
+
+// To be called once every part has been overwritten. Collective.
+cs_status_t cs_flow_resume(cs_flow_t *flow);
