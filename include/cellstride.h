@@ -6,6 +6,7 @@
 #include "cellstride/cs_error.h"
 #include "cellstride/cs_flow.h"
 #include "cellstride/cs_formula.h"
+#include "cellstride/cs_json.h"
 #include "cellstride/cs_mesh.h"
 #include "cellstride/cs_operators.h"
 #include "cellstride/cs_parall.h"

@@ -26,3 +26,10 @@ add_library(cellstride::cellstride ALIAS cellstride)
 target_link_libraries(cellstride PRIVATE cellstride_objects)
 target_include_directories(cellstride PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(cellstride PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# The command sees only what a user's program sees.
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(cellstride_command ${command_sources})
+set_target_properties(cellstride_command PROPERTIES OUTPUT_NAME cellstride)
+target_compile_definitions(cellstride_command PRIVATE CELLSTRIDE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cellstride_command PRIVATE cellstride MPI::MPI_C m)
