@@ -2,11 +2,14 @@
 #ifndef CELLSTRIDE_H
 #define CELLSTRIDE_H
 
+#include "cellstride/cs_array.h"
 #include "cellstride/cs_defs.h"
+#include "cellstride/cs_device.h"
 #include "cellstride/cs_error.h"
 #include "cellstride/cs_flow.h"
 #include "cellstride/cs_formula.h"
 #include "cellstride/cs_json.h"
+#include "cellstride/cs_memory.h"
 #include "cellstride/cs_mesh.h"
 #include "cellstride/cs_operators.h"
 #include "cellstride/cs_parall.h"

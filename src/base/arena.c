@@ -32,6 +32,23 @@ static cs_status_t host_alloc(size_t bytes, void **data)
   return CS_OK;
 }
 
+cs_status_t cs_memory_take(cs_stream_t *stream, cs_memory_t memory, int64_t count, size_t size, void **data)
+{
+  size_t bytes;
+  if (count < 0 || __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
+    return cs_fail(CS_ERROR_MEMORY, "no memory holds %lld elements of %zu bytes", (long long)count, size);
+  bytes = bytes ? bytes : 1;
+  return on_gpu(stream) ? CS_GPU(cs_gpu_alloc(stream, memory, bytes, data)) : host_alloc(bytes, data);
+}
+
+cs_status_t cs_memory_release(cs_stream_t *stream, cs_memory_t memory, void *data)
+{
+  if (on_gpu(stream))
+    return CS_GPU(cs_gpu_free(stream, memory, data));
+  free(data);
+  return CS_OK;
+}
+
 static void count_gpu_bytes(size_t bytes)
 {
   const size_t held = atomic_fetch_add(&gpu_bytes, bytes) + bytes;
@@ -40,24 +57,22 @@ static void count_gpu_bytes(size_t bytes)
     continue;
 }
 
+static cs_memory_t memory_of(const cs_arena_t *arena)
+{
+  return arena->pinned ? CS_MEMORY_PINNED : CS_MEMORY_SCRATCH;
+}
+
 cs_status_t cs_arena_new(cs_arena_t *arena, int64_t count, size_t size, void *array)
 {
-  size_t bytes;
-  if (count < 0 || __builtin_mul_overflow(count, size, &bytes))
-    return cs_fail(CS_ERROR_MEMORY, "no memory holds %lld elements of %zu bytes", (long long)count, size);
-  bytes = bytes ? bytes : 1;
-
   cs_block_t *block = calloc(1, sizeof *block);
   if (!block)
     return cs_fail(CS_ERROR_MEMORY, "out of host memory");
-  const cs_status_t status = on_gpu(arena->stream)
-                                 ? CS_GPU(cs_gpu_alloc(arena->stream, arena->pinned, bytes, &block->data))
-                                 : host_alloc(bytes, &block->data);
+  const cs_status_t status = cs_memory_take(arena->stream, memory_of(arena), count, size, &block->data);
   if (status != CS_OK) {
     free(block);
     return status;
   }
-  block->gpu_bytes = on_gpu(arena->stream) && !arena->pinned ? bytes : 0;
+  block->gpu_bytes = on_gpu(arena->stream) && !arena->pinned ? (size_t)count * size : 0;
   count_gpu_bytes(block->gpu_bytes);
   block->next = arena->blocks;
   arena->blocks = block;
@@ -87,10 +102,7 @@ void cs_arena_free(cs_arena_t *arena, const void *array)
     return;
   *link = block->next;
   gpu_bytes -= block->gpu_bytes;
-  if (on_gpu(arena->stream))
-    (void)CS_GPU(cs_gpu_free(arena->stream, arena->pinned, block->data));
-  else
-    free(block->data);
+  (void)cs_memory_release(arena->stream, memory_of(arena), block->data);
   free(block);
 }
 

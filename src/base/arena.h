@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/stream.h"
+#include "cellstride/cs_memory.h"
 
 CS_BEGIN_DECLS
 
@@ -35,6 +36,10 @@ void cs_arena_clear(cs_arena_t *arena);
 
 // The most GPU memory that arenas have held at once.
 size_t cs_arena_peak_gpu_bytes(void);
+
+// The allocator under arenas and cs_alloc. No elements still get an address.
+cs_status_t cs_memory_take(cs_stream_t *stream, cs_memory_t memory, int64_t count, size_t size, void **data);
+cs_status_t cs_memory_release(cs_stream_t *stream, cs_memory_t memory, void *data);
 
 // Queued on the stream. Either end of a copy may be on the host; cs_fetch also waits for it.
 cs_status_t cs_copy_bytes(cs_stream_t *stream, void *dest, const void *src, size_t bytes);

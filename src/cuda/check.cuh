@@ -1,4 +1,4 @@
-// CUDA's errors as the library's.
+// CUDA's errors, devices and streams as the library's.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -16,6 +16,24 @@ inline cs_status_t cs_cuda_status(cudaError_t error)
 }
 
 #define CS_CUDA(call) CS_TRY(cs_cuda_status(call))
+
+// Makes a GPU current for a scope.
+class cs_on_gpu {
+public:
+  explicit cs_on_gpu(int gpu)
+  {
+    switched = cudaGetDevice(&before) == cudaSuccess && before != gpu && cudaSetDevice(gpu) == cudaSuccess;
+  }
+  ~cs_on_gpu()
+  {
+    if (switched)
+      cudaSetDevice(before);
+  }
+
+private:
+  int before;
+  bool switched;
+};
 
 inline cudaStream_t cs_queue(const cs_stream_t *stream)
 {

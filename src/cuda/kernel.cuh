@@ -139,6 +139,7 @@ cs_status_t launch(cs_stream_t *stream, cs_index_t n, const typename K::args_t &
     else
       return cs_fail(CS_ERROR_ARGUMENT, "kernel %s has no such variant", K::label);
   }
+  const cs_on_gpu guard(stream->gpu);
   const cs_index_t n_blocks = (n + BLOCK - 1) / BLOCK;
   if constexpr (K::n_totals == 0) {
     if (n_blocks > 0)

@@ -1,21 +1,12 @@
-// Streams and graphs.
+// Streams, events and graphs.
 #include "base/gpu.h"
 #include "cuda/check.cuh"
 
-cs_status_t cs_gpu_count(int *n_gpus)
-{
-  const cudaError_t error = cudaGetDeviceCount(n_gpus);
-  if (error == cudaSuccess)
-    return CS_OK;
-  *n_gpus = 0;
-  cudaGetLastError();
-  return cs_fail(CS_ERROR_DEVICE, "there is no GPU to use: %s", cudaGetErrorString(error));
-}
-
 cs_status_t cs_gpu_stream_open(cs_stream_t *stream)
 {
-  CS_CUDA(cudaSetDevice(stream->gpu));
-  CS_CUDA(cudaStreamCreateWithFlags(reinterpret_cast<cudaStream_t *>(&stream->queue), cudaStreamNonBlocking));
+  const cs_on_gpu guard(stream->gpu);
+  if (stream->owns_queue)
+    CS_CUDA(cudaStreamCreateWithFlags(reinterpret_cast<cudaStream_t *>(&stream->queue), cudaStreamNonBlocking));
   CS_CUDA(cudaEventCreateWithFlags(reinterpret_cast<cudaEvent_t *>(&stream->mark), cudaEventDisableTiming));
   CS_CUDA(cudaMalloc(&stream->partials, sizeof(double[CS_MAX_TOTALS][CS_MAX_PARTIALS])));
   CS_CUDA(cudaMalloc(&stream->blocks_done, sizeof(unsigned)));
@@ -25,10 +16,10 @@ cs_status_t cs_gpu_stream_open(cs_stream_t *stream)
 
 cs_status_t cs_gpu_stream_close(cs_stream_t *stream)
 {
-  if (stream->queue) {
-    cudaStreamSynchronize(cs_queue(stream));
+  const cs_on_gpu guard(stream->gpu);
+  cudaStreamSynchronize(cs_queue(stream));
+  if (stream->owns_queue && stream->queue)
     cudaStreamDestroy(cs_queue(stream));
-  }
   if (stream->mark)
     cudaEventDestroy(static_cast<cudaEvent_t>(stream->mark));
   cudaFree(stream->partials);
@@ -39,11 +30,13 @@ cs_status_t cs_gpu_stream_close(cs_stream_t *stream)
 
 cs_status_t cs_gpu_stream_wait(cs_stream_t *stream)
 {
+  const cs_on_gpu guard(stream->gpu);
   return cs_cuda_status(cudaStreamSynchronize(cs_queue(stream)));
 }
 
 cs_status_t cs_gpu_stream_mark(cs_stream_t *stream)
 {
+  const cs_on_gpu guard(stream->gpu);
   return cs_cuda_status(cudaEventRecord(static_cast<cudaEvent_t>(stream->mark), cs_queue(stream)));
 }
 
@@ -52,8 +45,45 @@ cs_status_t cs_gpu_stream_wait_for_mark(cs_stream_t *stream)
   return cs_cuda_status(cudaEventSynchronize(static_cast<cudaEvent_t>(stream->mark)));
 }
 
+cs_status_t cs_gpu_stream_submit(cs_stream_t *stream, cs_callback_t *callback, void *context)
+{
+  const cs_on_gpu guard(stream->gpu);
+  return cs_cuda_status(cudaLaunchHostFunc(cs_queue(stream), callback, context));
+}
+
+cs_status_t cs_gpu_stream_wait_event(cs_stream_t *stream, void *event)
+{
+  const cs_on_gpu guard(stream->gpu);
+  return cs_cuda_status(cudaStreamWaitEvent(cs_queue(stream), static_cast<cudaEvent_t>(event)));
+}
+
+cs_status_t cs_gpu_event_record(cs_stream_t *stream, void **event)
+{
+  const cs_on_gpu guard(stream->gpu);
+  CS_CUDA(cudaEventCreateWithFlags(reinterpret_cast<cudaEvent_t *>(event), cudaEventDisableTiming));
+  return cs_cuda_status(cudaEventRecord(static_cast<cudaEvent_t>(*event), cs_queue(stream)));
+}
+
+cs_status_t cs_gpu_event_poll(void *event, bool *happened)
+{
+  const cudaError_t state = cudaEventQuery(static_cast<cudaEvent_t>(event));
+  *happened = state == cudaSuccess;
+  return state == cudaErrorNotReady ? CS_OK : cs_cuda_status(state);
+}
+
+cs_status_t cs_gpu_event_wait(void *event)
+{
+  return cs_cuda_status(cudaEventSynchronize(static_cast<cudaEvent_t>(event)));
+}
+
+cs_status_t cs_gpu_event_destroy(void *event)
+{
+  return cs_cuda_status(cudaEventDestroy(static_cast<cudaEvent_t>(event)));
+}
+
 cs_status_t cs_gpu_graph_record(cs_stream_t *stream, cs_work_t *work, void *context, void **graph)
 {
+  const cs_on_gpu guard(stream->gpu);
   CS_CUDA(cudaStreamBeginCapture(cs_queue(stream), cudaStreamCaptureModeThreadLocal));
   stream->recording = true;
   const cs_status_t status = work(context);
@@ -69,6 +99,7 @@ cs_status_t cs_gpu_graph_record(cs_stream_t *stream, cs_work_t *work, void *cont
 
 cs_status_t cs_gpu_graph_launch(cs_stream_t *stream, void *graph)
 {
+  const cs_on_gpu guard(stream->gpu);
   return cs_cuda_status(cudaGraphLaunch(static_cast<cudaGraphExec_t>(graph), cs_queue(stream)));
 }
 

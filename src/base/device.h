@@ -1,0 +1,19 @@
+// Which device a thread works on, and where an address lives.
+#pragma once
+
+#include "base/error.h"
+#include "cellstride/cs_device.h"
+
+// Finds the thread's device of this type, and makes a GPU CUDA's current.
+cs_status_t cs_device_enter(cs_device_type_t type, int *device);
+
+// Has cs_device_wait_all include this GPU. Waiting for one that is not in use would start it.
+void cs_device_note_use(int gpu);
+
+// Without CUDA's driver a process has no GPU memory and no GPU work. Asking does not load it.
+bool cs_driver_is_loaded(void);
+
+typedef enum { CS_HOME_HOST, CS_HOME_PINNED, CS_HOME_MANAGED, CS_HOME_GPU } cs_home_t;
+
+// Sets gpu unless the address is plain host memory. The driver must be loaded.
+cs_home_t cs_home_of(const void *address, int *gpu);

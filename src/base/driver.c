@@ -1,0 +1,46 @@
+// Telling host from GPU addresses. The question goes straight to the driver that the process has loaded, if any: CUDA's
+// runtime would load and start one, and take a GPU, to answer it.
+#include "base/device.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdatomic.h>
+
+// cuPointerGetAttributes, and the values that it takes and gives.
+typedef int query_t(unsigned n, const int attributes[], void *answers[], uintptr_t address);
+enum { MEMORY_TYPE = 2, IS_MANAGED = 8, DEVICE_ORDINAL = 9 };
+enum { TYPE_UNKNOWN, TYPE_HOST };
+
+static query_t *_Atomic query;
+static atomic_ullong n_searched; // of the libraries that were ever loaded
+
+static int count_loads(struct dl_phdr_info *library, size_t size, void *n_loads)
+{
+  (void)size;
+  *(unsigned long long *)n_loads = library->dlpi_adds;
+  return 1;
+}
+
+bool cs_driver_is_loaded(void)
+{
+  if (!CS_HAVE_CUDA || query)
+    return CS_HAVE_CUDA;
+  unsigned long long n_loads = 0;
+  dl_iterate_phdr(count_loads, &n_loads);
+  if (n_loads != n_searched) {
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (driver)
+      query = (query_t *)dlsym(driver, "cuPointerGetAttributes");
+    n_searched = n_loads;
+  }
+  return query;
+}
+
+cs_home_t cs_home_of(const void *address, int *gpu)
+{
+  static const int attributes[] = {MEMORY_TYPE, IS_MANAGED, DEVICE_ORDINAL};
+  int type = TYPE_UNKNOWN, managed = 0;
+  if (query(3, attributes, (void *[]){&type, &managed, gpu}, (uintptr_t)address) != 0 || type == TYPE_UNKNOWN)
+    return CS_HOME_HOST;
+  return managed ? CS_HOME_MANAGED : type == TYPE_HOST ? CS_HOME_PINNED : CS_HOME_GPU;
+}

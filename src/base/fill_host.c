@@ -1,0 +1,138 @@
+#include "base/fill_host.h"
+
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "base/kernel.h"
+#include "base/node.h"
+
+enum {
+  LINE = 64,
+  TILE = 8 << 10,         // bytes that are written one element at a time, and then copied from the first-level cache
+  PAST_CACHES = 32 << 20, // bytes of a call that would only push other data out of the caches
+};
+
+typedef struct {
+  size_t bytes; // of an element
+  const char *source;
+  char *dest;
+  bool past_caches;
+} job_t;
+
+// Copies without reading the lines of dest into the cache first, which takes as long as writing them.
+static void copy_past_caches(char *dest, const char *src, size_t bytes)
+{
+#ifdef __SSE2__
+  const size_t head = -(uintptr_t)dest % LINE < bytes ? -(uintptr_t)dest % LINE : bytes;
+  memcpy(dest, src, head);
+  for (dest += head, src += head, bytes -= head; bytes >= LINE; dest += LINE, src += LINE, bytes -= LINE)
+    for (int k = 0; k < 4; k++)
+      _mm_stream_si128((__m128i *)dest + k, _mm_loadu_si128((const __m128i *)src + k));
+#endif
+  memcpy(dest, src, bytes);
+}
+
+// Orders those copies before what follows.
+static void end_copies_past_caches(void)
+{
+#ifdef __SSE2__
+  _mm_sfence();
+#endif
+}
+
+CS_INLINE void repeat_words(size_t n, int n_words, const char *element, char *dest)
+{
+  uint64_t words[9];
+  memcpy(words, element, (size_t)n_words * sizeof *words);
+  for (size_t i = 0; i < n; i++)
+    for (int k = 0; k < n_words; k++, dest += sizeof *words)
+      memcpy(dest, &words[k], sizeof *words);
+}
+
+// Any element, by doubling what is done.
+static void repeat_bytes(size_t total, size_t bytes, const char *element, char *dest)
+{
+  memmove(dest, element, bytes);
+  for (size_t done = bytes; done < total; done *= 2)
+    memcpy(dest + done, dest, done < total - done ? done : total - done);
+}
+
+CS_VECTORIZED static void repeat(size_t n, size_t bytes, const char *element, char *dest)
+{
+  switch (bytes) {
+  case sizeof(int32_t): {
+    int32_t word;
+    memcpy(&word, element, sizeof word);
+    for (size_t i = 0; i < n; i++)
+      memcpy(dest + i * sizeof word, &word, sizeof word);
+    break;
+  }
+  case sizeof(cs_real_t):
+    repeat_words(n, 1, element, dest);
+    break;
+  case sizeof(cs_real_3_t):
+    repeat_words(n, 3, element, dest);
+    break;
+  case sizeof(cs_real_6_t):
+    repeat_words(n, 6, element, dest);
+    break;
+  case sizeof(cs_real_33_t):
+    repeat_words(n, 9, element, dest);
+    break;
+  default:
+    repeat_bytes(n * bytes, bytes, element, dest);
+  }
+}
+
+static void fill_range(void *context, int64_t begin, int64_t end)
+{
+  const job_t *job = context;
+  char *dest = job->dest + (size_t)begin * job->bytes;
+  const size_t n = (size_t)(end - begin), total = n * job->bytes;
+  if (total == 0)
+    return;
+  if (!job->past_caches && memcmp(job->source, job->source + 1, job->bytes - 1) == 0) {
+    memset(dest, job->source[0], total);
+    return;
+  }
+  // Tiles are whole lines long, and all but the first start on one.
+  const size_t per_tile = job->bytes > TILE ? 1 : (TILE / LINE / job->bytes + 1) * LINE, tile = per_tile * job->bytes;
+  const size_t skew = job->bytes > TILE ? 0 : -(uintptr_t)dest % LINE;
+  const size_t seeded = per_tile + (skew + job->bytes - 1) / job->bytes;
+  repeat(n < seeded ? n : seeded, job->bytes, job->source, dest);
+  for (size_t done = skew + tile; done < total && n > seeded; done += tile) {
+    const size_t bytes = total - done < tile ? total - done : tile;
+    if (job->past_caches)
+      copy_past_caches(dest + done, dest + skew, bytes);
+    else
+      memcpy(dest + done, dest + skew, bytes);
+  }
+  end_copies_past_caches();
+}
+
+void cs_host_fill(int64_t n_elts, size_t bytes, const void *element, void *array)
+{
+  const size_t total = (size_t)n_elts * bytes;
+  if (total <= TILE)
+    repeat((size_t)n_elts, bytes, element, array);
+  else
+    cs_share_out(n_elts, bytes, fill_range, &(job_t){bytes, element, array, total >= PAST_CACHES});
+}
+
+static void copy_range(void *context, int64_t begin, int64_t end)
+{
+  const job_t *job = context;
+  if (job->past_caches) {
+    copy_past_caches(job->dest + begin, job->source + begin, (size_t)(end - begin));
+    end_copies_past_caches();
+  } else {
+    memcpy(job->dest + begin, job->source + begin, (size_t)(end - begin));
+  }
+}
+
+void cs_host_copy(size_t bytes, const void *src, void *dest)
+{
+  cs_share_out((int64_t)bytes, 2, copy_range, &(job_t){1, src, dest, bytes >= PAST_CACHES});
+}

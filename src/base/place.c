@@ -1,0 +1,74 @@
+#include "base/place.h"
+
+#include "base/device.h"
+#include "base/gpu.h"
+
+static cs_home_t home_of(cs_place_t *place, const void *data, int *gpu)
+{
+  if (!place->asked)
+    place->driver = cs_driver_is_loaded();
+  place->asked = true;
+  return place->driver ? cs_home_of(data, gpu) : CS_HOME_HOST;
+}
+
+cs_status_t cs_place_add(cs_place_t *place, cs_argument_t array, size_t scalar_size)
+{
+  CS_REQUIRE(array.data, "%s is NULL", array.name);
+  int gpu = 0;
+  const cs_home_t home = home_of(place, array.data, &gpu);
+  CS_REQUIRE(home == CS_HOME_HOST || ((uintptr_t)array.data & (scalar_size - 1)) == 0,
+             "%s is not at a multiple of its scalars' size, which a GPU needs", array.name);
+  if (home == CS_HOME_GPU) {
+    CS_REQUIRE(!place->on_gpu || gpu == place->gpu, "%s is on GPU %d, but %s is on GPU %d", array.name, gpu,
+               place->on_gpu, place->gpu);
+    place->on_gpu = array.name;
+  }
+  if (home == CS_HOME_GPU || (home == CS_HOME_MANAGED && !place->on_gpu))
+    place->gpu = gpu;
+  place->on_host = home == CS_HOME_HOST ? array.name : place->on_host;
+  place->pinned |= home == CS_HOME_PINNED;
+  place->managed |= home == CS_HOME_MANAGED;
+  CS_REQUIRE(!place->on_host || !place->on_gpu, "%s is on the host, but %s is on a GPU; move one with cs_transfer",
+             place->on_host, place->on_gpu);
+  return CS_OK;
+}
+
+cs_status_t cs_place_add_optional(cs_place_t *place, cs_argument_t array, size_t scalar_size)
+{
+  return array.data ? cs_place_add(place, array, scalar_size) : CS_OK;
+}
+
+cs_status_t cs_place_require_host(cs_place_t *place, cs_argument_t values)
+{
+  CS_REQUIRE(values.data, "%s is NULL", values.name);
+  int gpu;
+  CS_REQUIRE(home_of(place, values.data, &gpu) != CS_HOME_GPU, "%s is on a GPU, and must be on the host", values.name);
+  return CS_OK;
+}
+
+static cs_status_t check_stream(const cs_place_t *place, const cs_stream_t *stream)
+{
+  CS_REQUIRE(!place->on_host || !stream->on_gpu, "%s is on the host, but stream is on a GPU", place->on_host);
+  CS_REQUIRE(!place->on_gpu || stream->on_gpu, "%s is on a GPU, but stream is on the host", place->on_gpu);
+  CS_REQUIRE(!place->on_gpu || stream->gpu == place->gpu, "%s is on GPU %d, but stream is on GPU %d", place->on_gpu,
+             place->gpu, stream->gpu);
+  return CS_OK;
+}
+
+cs_status_t cs_place_choose(const cs_place_t *place, cs_stream_t **stream)
+{
+  if (*stream) {
+    CS_TRY(check_stream(place, *stream));
+    *stream = (*stream)->on_gpu ? *stream : NULL;
+    return CS_OK;
+  }
+  if (place->on_gpu || (place->managed && !place->on_host))
+    return cs_stream_on(place->gpu, stream);
+  // The host takes its turn in the stream, for a GPU may still be using these arrays.
+  return place->pinned || place->managed ? cs_stream_wait(NULL) : CS_OK;
+}
+
+cs_status_t cs_place_complete(const cs_place_t *place, cs_stream_t *chosen)
+{
+  return chosen && (place->pinned || place->managed) ? CS_GPU(cs_gpu_stream_wait(chosen)) : CS_OK;
+}
