@@ -8,6 +8,16 @@ target_include_directories(cellstride_objects PUBLIC ${PROJECT_SOURCE_DIR}/inclu
 target_link_libraries(cellstride_objects PUBLIC
   MPI::MPI_C OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB PkgConfig::YAML ${CMAKE_DL_LIBS} m)
 
+# The headers that are compiled at run time become lists of bytes.
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} rtc/embedded/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
+foreach(header ${embedded})
+  file(READ ${header} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
+  file(CONFIGURE OUTPUT ${header}.bytes CONTENT "${bytes}0\n")
+endforeach()
+target_include_directories(cellstride_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 if(CS_HAVE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
   # Each kernel header is compiled a second time, by nvcc.
