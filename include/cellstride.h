@@ -13,6 +13,7 @@
 #include "cellstride/cs_mesh.h"
 #include "cellstride/cs_operators.h"
 #include "cellstride/cs_parall.h"
+#include "cellstride/cs_rtc.h"
 #include "cellstride/cs_solver.h"
 #include "cellstride/cs_stream.h"
 

@@ -4,6 +4,8 @@
 #include "base/gpu.h"
 #include "cuda/check.cuh"
 
+constexpr int DEFAULT_BLOCK_SIZE = 256;
+
 cs_status_t cs_gpu_target(const cs_stream_t *stream, cs_target_t *target)
 {
   int major, minor;
@@ -18,6 +20,7 @@ cs_status_t cs_gpu_target(const cs_stream_t *stream, cs_target_t *target)
 
 static cs_status_t load(cs_module_t *module, const cs_text_t *code)
 {
+  const cs_on_gpu guard(module->stream->gpu);
   cudaLibrary_t library;
   CS_CUDA(cudaLibraryLoadData(&library, code->data, nullptr, nullptr, 0, nullptr, nullptr, 0));
   module->library = library;
@@ -37,17 +40,13 @@ cs_status_t cs_gpu_module_unload(cs_module_t *module)
   return cs_cuda_status(cudaLibraryUnload(static_cast<cudaLibrary_t>(module->library)));
 }
 
-cs_status_t cs_gpu_module_find(const cs_module_t *module, const char *symbol, void **code)
+cs_status_t cs_gpu_module_find(const cs_module_t *module, const char *symbol, cs_entry_t *entry)
 {
-  CS_CUDA(cudaLibraryGetKernel(reinterpret_cast<cudaKernel_t *>(code), static_cast<cudaLibrary_t>(module->library),
-                               symbol));
-  cudaFuncAttributes attributes; // asking loads the kernel now, so that its first launch does not wait
-  return cs_cuda_status(cudaFuncGetAttributes(&attributes, *code));
-}
-
-cs_status_t cs_gpu_module_allow(const cs_module_t *module, const cs_entry_t *entry)
-{
-  cudaFuncAttributes attributes;
+  const cs_on_gpu guard(module->stream->gpu);
+  cudaKernel_t kernel;
+  CS_CUDA(cudaLibraryGetKernel(&kernel, static_cast<cudaLibrary_t>(module->library), symbol));
+  entry->code = kernel;
+  cudaFuncAttributes attributes; // asking also loads the kernel, so that its first launch does not wait
   CS_CUDA(cudaFuncGetAttributes(&attributes, entry->code));
   CS_REQUIRE(entry->block_size <= attributes.maxThreadsPerBlock,
              "block_size is %d, and this GPU runs this kernel in blocks of at most %d threads", entry->block_size,
@@ -62,8 +61,10 @@ cs_status_t cs_gpu_module_allow(const cs_module_t *module, const cs_entry_t *ent
 
 cs_status_t cs_gpu_module_launch(const cs_module_t *module, const cs_entry_t *entry, int64_t n, const void *args)
 {
+  const cs_on_gpu guard(module->stream->gpu);
   void *parameters[] = {const_cast<void *>(args), &n};
-  const unsigned n_blocks = unsigned((n + entry->block_size - 1) / entry->block_size);
-  return cs_cuda_status(cudaLaunchKernel(entry->code, n_blocks, entry->block_size, parameters, entry->shared_bytes,
-                                         cs_queue(module->stream)));
+  const int block_size = entry->block_size ? entry->block_size : DEFAULT_BLOCK_SIZE;
+  const unsigned n_blocks = unsigned((n + block_size - 1) / block_size);
+  return cs_cuda_status(
+      cudaLaunchKernel(entry->code, n_blocks, block_size, parameters, entry->shared_bytes, cs_queue(module->stream)));
 }

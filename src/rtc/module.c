@@ -164,7 +164,7 @@ void cs_module_clear(cs_module_t *module)
 
 cs_status_t cs_module_find(const cs_module_t *module, const char *symbol, cs_entry_t *entry)
 {
-  *entry = (cs_entry_t){.block_size = CS_DEFAULT_BLOCK_SIZE};
+  entry->code = NULL;
   if (!module->stream->on_gpu) {
     entry->code = dlsym(module->library, symbol);
     return CS_OK;
@@ -173,7 +173,7 @@ cs_status_t cs_module_find(const cs_module_t *module, const char *symbol, cs_ent
   CS_TEXT(declaration);
   cs_text_print(&declaration, ".entry %s(", symbol);
   CS_TRY(cs_text_status(&declaration));
-  return strstr(module->ptx.data, declaration.data) ? CS_GPU(cs_gpu_module_find(module, symbol, &entry->code)) : CS_OK;
+  return strstr(module->ptx.data, declaration.data) ? CS_GPU(cs_gpu_module_find(module, symbol, entry)) : CS_OK;
 }
 
 typedef struct {

@@ -18,18 +18,16 @@ typedef struct {
 // A CS_ENTRY of a module.
 typedef struct {
   void *code;
-  int block_size; // on a GPU
+  int block_size; // on a GPU; 0 for the default
   size_t shared_bytes;
 } cs_entry_t;
-
-enum { CS_DEFAULT_BLOCK_SIZE = 256 };
 
 // Takes the code from a cache, or compiles it on one of the ranks that need it. Collective. A module that fails is
 // still to be cleared, which waits for the stream.
 cs_status_t cs_module_load(cs_module_t *module, cs_stream_t *stream, const cs_text_t *source);
 void cs_module_clear(cs_module_t *module);
 
-// entry->code is NULL if there is no such symbol.
+// Sets entry->code, to NULL if there is no such symbol. Fails if the code cannot run in the entry's blocks.
 cs_status_t cs_module_find(const cs_module_t *module, const char *symbol, cs_entry_t *entry);
 
 // Queues the entry for indices 0 to n - 1. args is free again on return.
@@ -46,10 +44,7 @@ int cs_module_n_compilations(void);
 cs_status_t cs_gpu_target(const cs_stream_t *stream, cs_target_t *target);
 cs_status_t cs_gpu_module_load(cs_module_t *module, const cs_binary_t *binary);
 cs_status_t cs_gpu_module_unload(cs_module_t *module);
-cs_status_t cs_gpu_module_find(const cs_module_t *module, const char *symbol, void **code);
+cs_status_t cs_gpu_module_find(const cs_module_t *module, const char *symbol, cs_entry_t *entry);
 cs_status_t cs_gpu_module_launch(const cs_module_t *module, const cs_entry_t *entry, int64_t n, const void *args);
-
-// Makes the entry's block size and shared memory possible, or says why they are not.
-cs_status_t cs_gpu_module_allow(const cs_module_t *module, const cs_entry_t *entry);
 
 CS_END_DECLS
