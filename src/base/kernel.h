@@ -8,9 +8,19 @@
 //   CS_TRY(CS_LAUNCH(stream, scale, n, .x = x, .factor = 2));
 //
 // Indices run in any order and at once, so no index may read what another writes, atomics apart.
+//
+// A launch may give each index to a team of lanes (see cs_range_t): threads of one warp on a GPU, and one thread that
+// does the work of them all on the host. Such a body deals its work out with these:
+//
+//   CS_FOR_SHARE(k, begin, end, team)  the lanes take the values of k in turn
+//   CS_FOR_LANES(lane, n)              the first n lanes of a team of 32, as a vector loop on the host. A variable that
+//                                      each lane has is declared as v[CS_OWN_LANES] and used as v[CS_OWN(lane)]
+//   CS_TEAM_ARRAY(type, name, n, team) an array of n elements a lane, which the team shares
+//   cs_team_leads, cs_team_sync, cs_team_sum, cs_team_add, cs_team_claim
 #pragma once
 
 #include <math.h>
+#include <string.h>
 
 #include "base/stream.h"
 
@@ -53,7 +63,27 @@ typedef int64_t cs_index_t;
 // Queues a reduction whose totals span all ranks. Collective.
 #define CS_LAUNCH_GLOBAL(stream, name, n, ...) cs_launch(stream, &name##_kernel, n, &(name##_args_){__VA_ARGS__}, true)
 
-enum { CS_ANY = -1 };
+// The long form of a launch.
+typedef struct {
+  cs_index_t n;
+  int team;    // lanes to an index: a power of two up to CS_WARP, or 0 for one
+  bool global; // as in CS_LAUNCH_GLOBAL
+
+  // For work that overlaps an exchange. Taking the lanes of all indices in runs of CS_WARP, order lists each run once;
+  // between is called when the first n_early of them are queued. Without an order it is called first.
+  const cs_lnum_t *order;
+  cs_lnum_t n_early;
+  cs_work_t *between;
+  void *context;
+} cs_range_t;
+
+#define CS_LAUNCH_RANGE(stream, name, range, ...) \
+  cs_launch_range(stream, &name##_kernel, range, &(name##_args_){__VA_ARGS__})
+
+#define CS_LAUNCH_TEAMS(stream, name, count, lanes, ...) \
+  CS_LAUNCH_RANGE(stream, name, ((cs_range_t){.n = (count), .team = (lanes)}), __VA_ARGS__)
+
+enum { CS_ANY = -1, CS_WARP = 32 };
 
 #define CS_UNUSED __attribute__((unused))
 
@@ -62,8 +92,16 @@ enum { CS_ANY = -1 };
 typedef enum {
   CS_PHASE_ALL,    // the indices, then the finish
   CS_PHASE_TOTALS, // the indices, leaving the totals in stream->totals
+  CS_PHASE_MORE,   // more indices, whose totals join those
   CS_PHASE_FINISH  // the finish, on stream->totals
 } cs_phase_t;
+
+// The lanes that one launch runs: lane t works on index t >> team_bits, and all lanes are below end.
+typedef struct {
+  cs_index_t count, end;
+  const cs_lnum_t *runs; // of CS_WARP lanes; NULL for the first count lanes
+  int team_bits;
+} cs_lanes_t;
 
 #define CS_BODY_(name, a, i, variant, total)                                                             \
   CS_INLINE void name##_body(const name##_args_ *a, CS_UNUSED cs_index_t i, CS_UNUSED const int variant, \

@@ -34,7 +34,66 @@ CS_INLINE int cs_atomic_max(int *target, int value)
   return seen;
 }
 
-typedef cs_status_t cs_gpu_entry_t(cs_stream_t *stream, cs_index_t n, const void *args, cs_phase_t phase);
+CS_INLINE int cs_atomic_swap_if(int *target, int expected, int value)
+{
+  __atomic_compare_exchange_n(target, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+}
+
+CS_INLINE int64_t cs_atomic_add_64(int64_t *target, int64_t value)
+{
+  return __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+}
+
+CS_INLINE int cs_atomic_load(const int *source)
+{
+  return __atomic_load_n(source, __ATOMIC_RELAXED);
+}
+
+CS_INLINE void cs_atomic_store(int *target, int value)
+{
+  __atomic_store_n(target, value, __ATOMIC_RELAXED);
+}
+
+// Reads what is used once, and should not push other data out of the cache.
+#define CS_READ_ONCE(address) (*(address))
+
+// Teams, as kernel.h describes them.
+enum { CS_ON_GPU = 0, CS_OWN_LANES = CS_WARP };
+
+#define CS_FOR_SHARE(k, begin, end, team) for (cs_lnum_t k = (begin), k##_end = (end); k < k##_end; k++)
+#define CS_FOR_LANES(lane, n) CS_INDEPENDENT_ for (int lane = 0; lane < (n); lane++)
+#define CS_OWN(lane) (lane)
+#define CS_TEAM_ARRAY(type, name, n, team) type name[CS_WARP * (n)]
+
+// True in one lane.
+CS_INLINE bool cs_team_leads(CS_UNUSED int team)
+{
+  return true;
+}
+
+// Each lane sees what the others wrote before.
+CS_INLINE void cs_team_sync(CS_UNUSED int team)
+{
+}
+
+// Gives every lane the sum of its team's shares. All the lanes of a warp must call it.
+#define cs_team_sum(share, team) (share)
+
+// As cs_atomic_add and cs_atomic_swap_if, in a CS_TEAM_ARRAY.
+CS_INLINE int cs_team_add(int *target, int value)
+{
+  return (*target += value) - value;
+}
+
+CS_INLINE int cs_team_claim(int *target, int expected, int value)
+{
+  const int seen = *target;
+  *target = seen == expected ? value : seen;
+  return seen;
+}
+
+typedef cs_status_t cs_gpu_entry_t(cs_stream_t *stream, cs_lanes_t lanes, const void *args, cs_phase_t phase);
 
 typedef struct {
   const char *name;
@@ -46,6 +105,7 @@ typedef struct {
 
 // A NULL stream is the host.
 cs_status_t cs_launch(cs_stream_t *stream, const cs_kernel_t *kernel, cs_index_t n, const void *args, bool global);
+cs_status_t cs_launch_range(cs_stream_t *stream, const cs_kernel_t *kernel, cs_range_t range, const void *args);
 
 #if CS_HAVE_CUDA
 #define CS_GPU_ENTRY_(name) cs_gpu_entry_##name

@@ -18,9 +18,85 @@ CS_INLINE int cs_atomic_max(int *target, int value)
   return atomicMax(target, value);
 }
 
+CS_INLINE int cs_atomic_swap_if(int *target, int expected, int value)
+{
+  return atomicCAS(target, expected, value);
+}
+
+CS_INLINE int64_t cs_atomic_add_64(int64_t *target, int64_t value)
+{
+  return int64_t(atomicAdd(reinterpret_cast<unsigned long long *>(target), value));
+}
+
+CS_INLINE int cs_atomic_load(const int *source)
+{
+  return *static_cast<const volatile int *>(source);
+}
+
+CS_INLINE void cs_atomic_store(int *target, int value)
+{
+  *static_cast<volatile int *>(target) = value;
+}
+
+#define CS_READ_ONCE(address) __ldcs(address)
+
+enum { CS_ON_GPU = 1, CS_OWN_LANES = 1 };
+
+#define CS_FOR_SHARE(k, begin, end, team) \
+  for (cs_lnum_t k = (begin) + cs::kernel::lane_in(team), k##_end = (end); k < k##_end; k += (team))
+#define CS_FOR_LANES(lane, n) if (const int lane = cs::kernel::lane_in(CS_WARP); lane < (n))
+#define CS_OWN(lane) 0
+#define CS_TEAM_ARRAY(type, name, n, team)                  \
+  __shared__ type name##_of_block[cs::kernel::BLOCK * (n)]; \
+  type *const name = name##_of_block + (threadIdx.x - cs::kernel::lane_in(team)) * (n)
+
 namespace cs::kernel {
 
-constexpr int BLOCK = 256, WARP = 32;
+constexpr int BLOCK = 256, WARP = CS_WARP;
+
+CS_INLINE int lane_in(int team)
+{
+  return int(threadIdx.x) & (team - 1);
+}
+
+CS_INLINE unsigned mask_of(int team)
+{
+  return ~0u >> (WARP - team) << (lane_in(WARP) - lane_in(team));
+}
+
+} // namespace cs::kernel
+
+CS_INLINE bool cs_team_leads(int team)
+{
+  return cs::kernel::lane_in(team) == 0;
+}
+
+CS_INLINE void cs_team_sync(int team)
+{
+  __syncwarp(cs::kernel::mask_of(team));
+}
+
+template <class T> CS_INLINE T cs_team_sum(T share, int team)
+{
+  for (int offset = team / 2; offset > 0; offset /= 2)
+    share += __shfl_xor_sync(~0u, share, offset);
+  return share;
+}
+
+#define cs_team_add cs_atomic_add
+#define cs_team_claim cs_atomic_swap_if
+
+namespace cs::kernel {
+
+// A kernel is launched while the one before it still runs, and starts by waiting for it. False: it is to be skipped.
+CS_INLINE bool take_turn(const int *skip)
+{
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+  return !(skip && *skip);
+}
 
 template <class K> __device__ double identity(int k)
 {
@@ -77,48 +153,66 @@ template <class K> __device__ bool reduce_grid(double (&total)[K::n_totals], dou
   return true;
 }
 
-template <class K, int VARIANT> __device__ void run_body(const typename K::args_t &args, cs_index_t i, double total[])
+template <class K, int VARIANT>
+__device__ void run_lane(const typename K::args_t &args, const cs_lanes_t &lanes, cs_index_t t, double total[])
 {
-  K::body(&args, i, VARIANT == CS_ANY ? K::variant(&args) : VARIANT, total);
+  if (lanes.runs)
+    t = cs_index_t{lanes.runs[t / WARP]} * WARP + lane_in(WARP);
+  if (t < lanes.end)
+    K::body(&args, t >> lanes.team_bits, VARIANT == CS_ANY ? K::variant(&args) : VARIANT, total);
 }
 
 template <class K, int VARIANT>
-__global__ __launch_bounds__(BLOCK) void map(const __grid_constant__ typename K::args_t args, cs_index_t n,
+__global__ __launch_bounds__(BLOCK) void map(const __grid_constant__ typename K::args_t args, cs_lanes_t lanes,
                                              const int *skip)
 {
-  const cs_index_t i = cs_index_t{blockIdx.x} * BLOCK + threadIdx.x;
-  if (i < n && !(skip && *skip))
-    run_body<K, VARIANT>(args, i, nullptr);
+  const cs_index_t t = cs_index_t{blockIdx.x} * BLOCK + threadIdx.x;
+  if (take_turn(skip) && t < lanes.count)
+    run_lane<K, VARIANT>(args, lanes, t, nullptr);
 }
 
-// With totals, the result goes there instead of to the finish.
 template <class K, int VARIANT>
-__global__ __launch_bounds__(BLOCK) void reduce(const __grid_constant__ typename K::args_t args, cs_index_t n,
+__global__ __launch_bounds__(BLOCK) void reduce(const __grid_constant__ typename K::args_t args, cs_lanes_t lanes,
                                                 const int *skip, double *partials, unsigned *blocks_done,
-                                                double *totals)
+                                                cs_phase_t phase, double *totals)
 {
-  if (skip && *skip)
+  if (!take_turn(skip))
     return;
   double total[K::n_totals];
 #pragma unroll
   for (int k = 0; k < K::n_totals; k++)
     total[k] = identity<K>(k);
-  for (cs_index_t i = cs_index_t{blockIdx.x} * BLOCK + threadIdx.x; i < n; i += cs_index_t{gridDim.x} * BLOCK)
-    run_body<K, VARIANT>(args, i, total);
+  for (cs_index_t t = cs_index_t{blockIdx.x} * BLOCK + threadIdx.x; t < lanes.count; t += gridDim.x * BLOCK)
+    run_lane<K, VARIANT>(args, lanes, t, total);
   if (!reduce_grid<K>(total, partials, blocks_done) || threadIdx.x > 0)
     return;
-  if (!totals)
+  if (phase == CS_PHASE_ALL)
     return K::finish(&args, total);
 #pragma unroll
   for (int k = 0; k < K::n_totals; k++)
-    totals[k] = total[k];
+    totals[k] = phase == CS_PHASE_MORE ? combine<K>(k, totals[k], total[k]) : total[k];
 }
 
 template <class K>
 __global__ void finish(const __grid_constant__ typename K::args_t args, const int *skip, const double *totals)
 {
-  if (!(skip && *skip))
+  if (take_turn(skip))
     K::finish(&args, totals);
+}
+
+// Queues a kernel that starts with take_turn. One that was compiled for a card without that wait must not start early.
+template <auto KERNEL, class... Args>
+cs_status_t enqueue(cs_stream_t *stream, cs_index_t n_blocks, int n_threads, const Args &...args)
+{
+  static const bool waits = [] {
+    cudaFuncAttributes compiled{};
+    return cudaFuncGetAttributes(&compiled, KERNEL) == cudaSuccess && compiled.ptxVersion >= 90 && !getenv("X_NOPDL");
+  }();
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{unsigned(n_blocks), unsigned(n_threads), 0, cs_queue(stream), &early, waits};
+  return cs_cuda_status(cudaLaunchKernelEx(&config, KERNEL, args...));
 }
 
 // As many blocks as the device runs at once.
@@ -131,52 +225,51 @@ template <class Kernel> cs_index_t resident_blocks(Kernel kernel, int gpu)
 }
 
 template <class K, int VARIANT, int... OTHERS>
-cs_status_t launch(cs_stream_t *stream, cs_index_t n, const typename K::args_t &args, cs_phase_t phase)
+cs_status_t launch(cs_stream_t *stream, cs_lanes_t lanes, const typename K::args_t &args, cs_phase_t phase)
 {
   if (VARIANT != CS_ANY && VARIANT != K::variant(&args)) {
     if constexpr (sizeof...(OTHERS) > 0)
-      return launch<K, OTHERS...>(stream, n, args, phase);
+      return launch<K, OTHERS...>(stream, lanes, args, phase);
     else
       return cs_fail(CS_ERROR_ARGUMENT, "kernel %s has no such variant", K::label);
   }
   const cs_on_gpu guard(stream->gpu);
-  const cs_index_t n_blocks = (n + BLOCK - 1) / BLOCK;
+  const cs_index_t n_blocks = (lanes.count + BLOCK - 1) / BLOCK;
   if constexpr (K::n_totals == 0) {
-    if (n_blocks > 0)
-      map<K, VARIANT><<<unsigned(n_blocks), BLOCK, 0, cs_queue(stream)>>>(args, n, stream->skip);
+    return n_blocks > 0 ? enqueue<map<K, VARIANT>>(stream, n_blocks, BLOCK, args, lanes, stream->skip) : CS_OK;
   } else if (phase == CS_PHASE_FINISH) {
-    finish<K><<<1, 1, 0, cs_queue(stream)>>>(args, stream->skip, stream->totals);
+    return enqueue<finish<K>>(stream, 1, 1, args, stream->skip, stream->totals);
   } else {
     static const cs_index_t resident = resident_blocks(reduce<K, VARIANT>, stream->gpu);
-    reduce<K, VARIANT><<<unsigned(std::clamp<cs_index_t>(n_blocks, 1, resident)), BLOCK, 0, cs_queue(stream)>>>(
-        args, n, stream->skip, stream->partials, stream->blocks_done,
-        phase == CS_PHASE_TOTALS ? stream->totals : nullptr);
+    return enqueue<reduce<K, VARIANT>>(stream, std::clamp<cs_index_t>(n_blocks, 1, resident), BLOCK, args, lanes,
+                                       stream->skip, stream->partials, stream->blocks_done, phase, stream->totals);
   }
-  return cs_cuda_status(cudaGetLastError());
 }
 
 } // namespace cs::kernel
 
-#define CS_DEFINE_(name, arguments_t, sums, maxima, variant_of_args, ...)                                              \
-  CS_DECLARE_(name, arguments_t)                                                                                       \
-  struct name##_kernel {                                                                                               \
-    using args_t = name##_args_;                                                                                       \
-    static constexpr const char *label = #name;                                                                        \
-    static constexpr int n_sums = sums, n_totals = (sums) + (maxima);                                                  \
-    static __host__ __device__ int variant(CS_UNUSED const args_t *args)                                               \
-    {                                                                                                                  \
-      return int(variant_of_args);                                                                                     \
-    }                                                                                                                  \
-    static __device__ __forceinline__ void body(const args_t *args, cs_index_t i, int chosen, double total[])          \
-    {                                                                                                                  \
-      name##_body(args, i, chosen, total);                                                                             \
-    }                                                                                                                  \
-    static __device__ __forceinline__ void finish(const args_t *args, const double total[])                            \
-    {                                                                                                                  \
-      name##_finish(args, total);                                                                                      \
-    }                                                                                                                  \
-  };                                                                                                                   \
-  extern "C" cs_status_t cs_gpu_entry_##name(cs_stream_t *stream, cs_index_t n, const void *args, cs_phase_t phase)    \
-  {                                                                                                                    \
-    return cs::kernel::launch<name##_kernel, __VA_ARGS__>(stream, n, *static_cast<const name##_args_ *>(args), phase); \
+#define CS_DEFINE_(name, arguments_t, sums, maxima, variant_of_args, ...)                                          \
+  CS_DECLARE_(name, arguments_t)                                                                                   \
+  struct name##_kernel {                                                                                           \
+    using args_t = name##_args_;                                                                                   \
+    static constexpr const char *label = #name;                                                                    \
+    static constexpr int n_sums = sums, n_totals = (sums) + (maxima);                                              \
+    static __host__ __device__ int variant(CS_UNUSED const args_t *args)                                           \
+    {                                                                                                              \
+      return int(variant_of_args);                                                                                 \
+    }                                                                                                              \
+    static __device__ __forceinline__ void body(const args_t *args, cs_index_t i, int chosen, double total[])      \
+    {                                                                                                              \
+      name##_body(args, i, chosen, total);                                                                         \
+    }                                                                                                              \
+    static __device__ __forceinline__ void finish(const args_t *args, const double total[])                        \
+    {                                                                                                              \
+      name##_finish(args, total);                                                                                  \
+    }                                                                                                              \
+  };                                                                                                               \
+  extern "C" cs_status_t cs_gpu_entry_##name(cs_stream_t *stream, cs_lanes_t lanes, const void *args,              \
+                                             cs_phase_t phase)                                                     \
+  {                                                                                                                \
+    return cs::kernel::launch<name##_kernel, __VA_ARGS__>(stream, lanes, *static_cast<const name##_args_ *>(args), \
+                                                          phase);                                                  \
   }
