@@ -1,0 +1,157 @@
+// The cellstride-bench program: reads the options, opens the device, and runs the groups or a subcommand.
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench.h"
+#include "report.h"
+
+enum { MOST = 32 };
+enum { DEVICE, JSON, LIST, HELP, VERSION, N_COMMON }; // options; a subcommand's own follow
+
+cs_stream_t *bench_stream;
+cs_json_t *bench_json;
+
+static void (*groups[MOST])(void);
+static const bench_command_t *commands[MOST];
+static int n_groups, n_commands;
+
+typedef struct {
+  const bench_command_t *command;
+  const char *filter;
+  const char *values[N_COMMON + BENCH_MAX_OPTIONS];
+} request_t;
+
+void bench_add_group(void (*run)(void))
+{
+  if (n_groups == MOST)
+    abort();
+  groups[n_groups++] = run;
+}
+
+void bench_add_command(const bench_command_t *command)
+{
+  if (n_commands == MOST)
+    abort();
+  commands[n_commands++] = command;
+}
+
+int bench_refuse(const char *format, ...)
+{
+  va_list arguments;
+  va_start(arguments, format);
+  fputs("cellstride-bench: ", stderr);
+  vfprintf(stderr, format, arguments);
+  fputs("; see cellstride-bench --help\n", stderr);
+  va_end(arguments);
+  return EXIT_BAD_INPUT;
+}
+
+static void print_help(void)
+{
+  puts("Usage: cellstride-bench [FILTER] [OPTIONS]\n\n"
+       "Times the library's calls beside their peers, and checks their results. FILTER keeps the benchmarks whose\n"
+       "names contain it; it may have the wildcards * and ?.\n\n"
+       "  --device auto|cpu|gpu   where to run; by default on the GPU, if there is one\n"
+       "  --json FILE             also write the figures there\n"
+       "  --list                  print the names, and time nothing\n"
+       "  --help, --version");
+  for (int k = 0; k < n_commands; k++)
+    printf("\ncellstride-bench %s %s\n", commands[k]->name, commands[k]->usage);
+  puts("\nThe exit status is 0 when done, 1 if a result is wrong or the run failed, and 2 for bad input.");
+}
+
+static int read_request(int argc, char **argv, request_t *request)
+{
+  struct option options[N_COMMON + BENCH_MAX_OPTIONS + 1] = {[DEVICE] = {.name = "device", required_argument},
+                                                             [JSON] = {.name = "json", required_argument},
+                                                             [LIST] = {.name = "list"},
+                                                             [HELP] = {.name = "help"},
+                                                             [VERSION] = {.name = "version"}};
+  for (int k = 0; k < n_commands && argc > 1; k++)
+    if (!strcmp(argv[1], commands[k]->name))
+      request->command = commands[k];
+  for (int k = 0; request->command && k < BENCH_MAX_OPTIONS; k++)
+    options[N_COMMON + k] = (struct option){.name = request->command->options[k], required_argument};
+
+  for (int letter, index; (letter = getopt_long(argc, argv, ":h", options, &index)) != -1;) {
+    if (letter == ':' || letter == '?')
+      return bench_refuse(letter == ':' ? "%s needs a value" : "there is no option %s", argv[optind - 1]);
+    request->values[letter == 'h' ? HELP : index] = optarg ? optarg : "";
+  }
+  if (argc - optind > 1)
+    return bench_refuse("\"%s\" is one argument too many", argv[optind + 1]);
+  request->filter = optind < argc ? argv[optind] : "";
+  return EXIT_SUCCESS;
+}
+
+static int open_device(const char *name)
+{
+  static const char *const names[] = {[CS_DEVICE_AUTO] = "auto", [CS_DEVICE_CPU] = "cpu", [CS_DEVICE_GPU] = "gpu"};
+  for (cs_device_type_t type = CS_DEVICE_AUTO; type <= CS_DEVICE_GPU; type++)
+    if (!strcmp(name, names[type])) {
+      cs_stream_create(type, &bench_stream);
+      cs_set_stream(bench_stream);
+      return EXIT_SUCCESS;
+    }
+  return bench_refuse("--device is \"%s\", not auto, cpu or gpu", name);
+}
+
+static int run(const request_t *request)
+{
+  return request->command ? request->command->run(request->values + N_COMMON)
+                          : report_groups(n_groups, groups, request->filter, request->values[LIST]);
+}
+
+static int cannot_write(const char *path)
+{
+  fprintf(stderr, "cellstride-bench: cannot write %s: %s\n", path, strerror(errno));
+  return EXIT_FAILURE;
+}
+
+// The file is written at the end, so that a refused request leaves earlier figures as they are.
+static int run_with_json(const request_t *request, const char *path)
+{
+  FILE *file = fopen(path, "a");
+  char *text;
+  size_t length;
+  cs_json_t json = {.file = file && fclose(file) == 0 ? open_memstream(&text, &length) : NULL};
+  if (!json.file)
+    return cannot_write(path);
+  bench_json = &json;
+  cs_json_begin_object(&json, NULL);
+  cs_json_text(&json, "version", CELLSTRIDE_VERSION);
+  cs_json_text(&json, "device", cs_stream_device_name(bench_stream));
+  int status = run(request);
+  cs_json_end_object(&json);
+  fclose(json.file);
+  bench_json = NULL;
+
+  if (status != EXIT_BAD_INPUT) {
+    file = fopen(path, "w");
+    const bool written = file && fwrite(text, 1, length, file) == length;
+    if (!file || fclose(file) != 0 || !written)
+      status = cannot_write(path);
+  }
+  free(text);
+  return status;
+}
+
+int main(int argc, char **argv)
+{
+  request_t request = {.values[DEVICE] = "auto"};
+  int status = read_request(argc, argv, &request);
+  if (status != EXIT_SUCCESS)
+    return status;
+  if (request.values[HELP])
+    print_help();
+  else if (request.values[VERSION])
+    puts("cellstride-bench " CELLSTRIDE_VERSION);
+  else if ((status = open_device(request.values[DEVICE])) == EXIT_SUCCESS)
+    status = request.values[JSON] ? run_with_json(&request, request.values[JSON]) : run(&request);
+  cs_stream_destroy(bench_stream);
+  return status;
+}
