@@ -6,7 +6,7 @@ set_target_properties(cellstride_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 target_include_directories(cellstride_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cellstride_objects PUBLIC
-  MPI::MPI_C OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB PkgConfig::YAML ${CMAKE_DL_LIBS} m)
+  MPI::MPI_C OpenMP::OpenMP_C Threads::Threads ZLIB::ZLIB PkgConfig::YAML cellstride_scotch ${CMAKE_DL_LIBS} m)
 
 # The headers that are compiled at run time become lists of bytes.
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} rtc/embedded/*.h)

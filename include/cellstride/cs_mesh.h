@@ -51,7 +51,7 @@ typedef struct {
 /** The three ways to make a mesh are collective. On failure *mesh is NULL. */
 CS_API cs_status_t cs_mesh_create_box(const cs_box_t *box, const cs_mesh_options_t *options, cs_mesh_t **mesh);
 
-/** path is a Gmsh file, an OpenFOAM case folder or its polyMesh folder. Every rank must be able to read it. */
+/** path is a Gmsh file, an OpenFOAM case folder or its polyMesh folder. The first rank reads it. */
 CS_API cs_status_t cs_mesh_read(const char *path, const cs_mesh_options_t *options, cs_mesh_t **mesh);
 
 /**
@@ -136,7 +136,7 @@ typedef struct {
   cs_mesh_worst_t non_orthogonality; /**< degrees between an interior face's normal and the line joining its cells */
   cs_real_t mean_non_orthogonality;
   cs_mesh_worst_t skewness;     /**< how far that line passes from the face's centre, over its length */
-  cs_mesh_worst_t aspect_ratio; /**< a cell's greatest distance from centre to face plane, over its least */
+  cs_mesh_worst_t aspect_ratio; /**< from a cell's centre: the farthest face's centre over the nearest one's plane */
   cs_gnum_t n_inverted;         /**< cells that are inside out; only a mesh made to inspect has any */
   cs_real_3_t inverted_at[8];   /**< the centres of the first few */
 

@@ -13,6 +13,9 @@ typedef struct {
 // Item i will go to rank[i]. The route's arrays belong to the host arena. Collective, as are the others.
 cs_status_t cs_route_plan(cs_arena_t *arena, cs_lnum_t n, const int rank[], cs_route_t *route);
 
+// The same for items that lie rank by rank already, count[r] of them for rank r. Such a route takes no reply.
+cs_status_t cs_route_plan_sorted(cs_arena_t *arena, const int count[], cs_route_t *route);
+
 // Moves n_sent items of size bytes to the n_received places at their ranks.
 cs_status_t cs_route_send(const cs_route_t *route, size_t size, const void *items, void *received);
 

@@ -29,3 +29,4 @@ typedef struct {
 __attribute__((format(printf, 1, 2))) int refuse_usage(const char *format, ...);
 
 extern const command_t run_command;
+extern const command_t mesh_command;

@@ -8,6 +8,7 @@
 #include "command.h"
 
 static const command_t *const commands[] = {
+    &mesh_command,
     NULL,
 };
 
