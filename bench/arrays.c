@@ -1,9 +1,6 @@
 // Fills, copies and updates.
 #include "peers.h"
 
-static const cs_lnum_t SIZES[] = {100, 10000, 1000000, 16000000, 96000000};
-enum { N_SIZES = sizeof SIZES / sizeof *SIZES };
-
 // What component k of element e of y should be after one call, where e = ids[i], or e = i for a gather.
 typedef double expected_t(const arrays_t *a, int64_t i, int64_t e, int k);
 
@@ -56,85 +53,54 @@ OPERATION(gather, cs_array_real_copy_subset(a->n, a->stride, a->ids, CS_ARRAY_SU
           X(a->ids_on_host[i]))
 OPERATION(scatter, cs_array_real_copy_subset(a->n, a->stride, a->ids, CS_ARRAY_SUBSET_OUT, a->x, a->y[0]), true, X(i))
 
-// bench->bytes is that of one element.
-static void run(bench_t bench, cs_lnum_t n, int stride, int n_arrays, list_t list)
-{
-  arrays_t arrays = arrays_create(n, stride, n_arrays, list);
-  bench.bytes *= n;
-  bench.context = &arrays;
-  bench.reset = arrays_reset;
-  bench_run(&bench);
-  arrays_destroy(&arrays);
-}
-
-static bool fits(cs_lnum_t n, int stride)
-{
-  return (int64_t)n * stride <= (int64_t)arrays_largest() * 3 / 2;
-}
-
 static void run_fills(int stride, int n_arrays)
 {
-  for (const cs_lnum_t *n = SIZES; n < SIZES + N_SIZES; n++)
-    if (fits(*n, stride * (n_arrays > 1 ? 2 : 1)) && bench_begin("fill/stride=%d/arrays=%d/n=%d", stride, n_arrays, *n))
-      run((bench_t){8.0 * stride * n_arrays, BENCH_FILL, .call = fill, .check = fill_holds,
-                    .peers = {ON_GPU("cudaMemset", gpu_memset), ON_GPU("Thrust", thrust_fill),
-                              ON_GPU("by element", gpu_fill_by_element),
-                              ON_GPU("empty launch", *n <= 10000 ? gpu_empty_launch : NULL),
-                              ON_HOST("memset", host_memset), ON_HOST("OpenMP", host_fill)}},
-          *n, stride, n_arrays, NO_LIST);
+  arrays_run_sizes(n_arrays == 1 ? "fill" : "fill-4-arrays", stride, n_arrays, NO_LIST,
+                   (bench_t){8.0 * stride * n_arrays, BENCH_FILL, .call = fill, .check = fill_holds,
+                             .peers = {ON_GPU("cudaMemset", gpu_memset), ON_GPU("Thrust", thrust_fill),
+                                       ON_GPU("empty launch", n_arrays > 1 ? gpu_empty_launch : NULL),
+                                       ON_HOST("memset", host_memset), ON_HOST("OpenMP", host_fill)}});
 }
 
 BENCH_GROUP(fills)
 {
   for (const int *stride = (const int[]){1, 3, 5, 6, 9, 0}; *stride; stride++)
     run_fills(*stride, 1);
-  run_fills(3, 4);
+  run_fills(3, MOST_ARRAYS);
 }
 
-static void run_sizes(const char *name, int stride, bench_t bench)
+static void run_update(const char *name, int stride, bench_t bench)
 {
-  for (const cs_lnum_t *n = SIZES + 1; n < SIZES + N_SIZES; n++)
-    if (fits(*n, stride) && bench_begin("%s/stride=%d/n=%d", name, stride, *n))
-      run(bench, *n, stride, 1, NO_LIST);
+  arrays_run_sizes(name, stride, 1, NO_LIST, bench);
 }
 
 BENCH_GROUP(updates)
 {
-  run_sizes("copy", 1,
-            (bench_t){16, .call = copy, .check = copy_holds,
-                      .peers = {ON_GPU("cudaMemcpy", gpu_memcpy), ON_HOST("memcpy", host_memcpy)}});
+  run_update("copy", 1,
+             (bench_t){16, .call = copy, .check = copy_holds,
+                       .peers = {ON_GPU("cudaMemcpy", gpu_memcpy), ON_HOST("memcpy", host_memcpy)}});
   for (int stride = 1; stride <= 3; stride += 2)
-    run_sizes("weigh", stride,
-              (bench_t){8.0 + 8 * stride, .call = weigh, .check = weigh_holds,
-                        .peers = {ON_GPU("Thrust", thrust_weigh), ON_HOST("OpenMP", host_weigh)}});
-  run_sizes("scale", 1,
-            (bench_t){16, .call = scale, .check = scale_holds,
-                      .peers = {ON_GPU("cuBLAS", cublas_scale), ON_HOST("OpenMP", host_scale)}});
-  run_sizes("axpy", 1,
-            (bench_t){24, .call = axpy, .check = axpy_holds,
-                      .peers = {ON_GPU("cuBLAS", cublas_axpy), ON_HOST("OpenMP", host_axpy)}});
-}
-
-static void run_lists(const char *name, int stride, bench_t bench)
-{
-  bench.bytes = 4.0 + 16 * stride;
-  for (list_t list = SORTED; list <= SHUFFLED; list++)
-    for (const cs_lnum_t *n = SIZES + 1; n < SIZES + N_SIZES; n++)
-      if (fits(*n, 2 * stride) &&
-          bench_begin("%s/%s/stride=%d/n=%d", name, list == SORTED ? "sorted" : "shuffled", stride, *n))
-        run(bench, *n, stride, 1, list);
+    run_update("weigh", stride,
+               (bench_t){8.0 + 8 * stride, .call = weigh, .check = weigh_holds,
+                         .peers = {ON_GPU("Thrust", thrust_weigh), ON_HOST("OpenMP", host_weigh)}});
+  run_update("scale", 1,
+             (bench_t){16, .call = scale, .check = scale_holds,
+                       .peers = {ON_GPU("cuBLAS", cublas_scale), ON_HOST("OpenMP", host_scale)}});
+  run_update("axpy", 1,
+             (bench_t){24, .call = axpy, .check = axpy_holds,
+                       .peers = {ON_GPU("cuBLAS", cublas_axpy), ON_HOST("OpenMP", host_axpy)}});
 }
 
 BENCH_GROUP(subsets)
 {
-  for (int stride = 1; stride <= 3; stride += 2) {
-    run_lists("gather", stride,
-              (bench_t){.call = gather,
-                        .check = gather_holds,
-                        .peers = {ON_GPU("Thrust", thrust_gather), ON_HOST("OpenMP", host_gather)}});
-    run_lists("scatter", stride,
-              (bench_t){.call = scatter,
-                        .check = scatter_holds,
-                        .peers = {ON_GPU("Thrust", thrust_scatter), ON_HOST("OpenMP", host_scatter)}});
-  }
+  for (int stride = 1; stride <= 3; stride += 2)
+    for (list_t list = SORTED; list <= SHUFFLED; list++) {
+      const double bytes = 4.0 + 16 * stride;
+      arrays_run_sizes("gather", stride, 1, list,
+                       (bench_t){bytes, .call = gather, .check = gather_holds,
+                                 .peers = {ON_GPU("Thrust", thrust_gather), ON_HOST("OpenMP", host_gather)}});
+      arrays_run_sizes("scatter", stride, 1, list,
+                       (bench_t){bytes, .call = scatter, .check = scatter_holds,
+                                 .peers = {ON_GPU("Thrust", thrust_scatter), ON_HOST("OpenMP", host_scatter)}});
+    }
 }

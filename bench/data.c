@@ -43,7 +43,7 @@ static void write_values(int64_t first, int64_t size, int n_arrays, cs_real_t *c
     cs_array_copy(NULL, size, arrays[0], arrays[j]);
 }
 
-void arrays_reset(void *context)
+static void reset(void *context)
 {
   const arrays_t *a = context;
   write_values(a->size, a->size, a->n_arrays, a->y);
@@ -68,7 +68,7 @@ arrays_t arrays_create(cs_lnum_t n, int stride, int n_arrays, list_t list)
   for (int j = 0; j < n_arrays; j++)
     CS_ALLOC(NULL, CS_MEMORY_DEVICE, a.y[j], a.size);
   write_values(0, a.size, 1, &a.x);
-  arrays_reset(&a);
+  reset(&a);
   if (list != NO_LIST)
     make_list(&a, list);
   return a;
@@ -81,4 +81,21 @@ void arrays_destroy(arrays_t *arrays)
     cs_free(NULL, arrays->y[j]);
   cs_free(NULL, arrays->ids);
   cs_free(NULL, arrays->ids_on_host);
+}
+
+void arrays_run_sizes(const char *name, int stride, int n_arrays, list_t list, bench_t bench)
+{
+  static const char *const lists[] = {[NO_LIST] = "", [SORTED] = "-sorted", [SHUFFLED] = "-shuffled"};
+  const double bytes_each = bench.bytes;
+  for (const cs_lnum_t *n = (const cs_lnum_t[]){100, 10000, 1000000, 16000000, 96000000, 0}; *n; n++) {
+    const bool fits = (int64_t)*n * stride * (list || n_arrays > 1 ? 2 : 1) <= (int64_t)arrays_largest() * 3 / 2;
+    if (!fits || !bench_begin("%s%s/stride=%d/n=%d", name, lists[list], stride, *n))
+      continue;
+    arrays_t arrays = arrays_create(*n, stride, n_arrays, list);
+    bench.bytes = bytes_each * *n;
+    bench.context = &arrays;
+    bench.reset = bench.reset ? bench.reset : reset;
+    bench_run(&bench);
+    arrays_destroy(&arrays);
+  }
 }

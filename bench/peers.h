@@ -32,15 +32,16 @@ cs_lnum_t arrays_largest(void);
 arrays_t arrays_create(cs_lnum_t n, int stride, int n_arrays, list_t list);
 void arrays_destroy(arrays_t *arrays);
 
-// Gives each y its first values again.
-bench_call_t arrays_reset;
+// Runs a benchmark at each size that suits the device. Its bytes are those of one element, its context will be an
+// arrays_t, and by default its reset gives each y its first values again.
+void arrays_run_sizes(const char *name, int stride, int n_arrays, list_t list, bench_t bench);
 
 // The context of each is an arrays_t. The host's use all its threads on large arrays.
 bench_call_t host_memset, host_memcpy, host_fill, host_weigh, host_scale, host_axpy, host_gather, host_scatter;
 bench_call_t host_sum, host_dot, host_statistics;
 
-bench_call_t gpu_empty_launch, gpu_memset, gpu_memcpy, gpu_fill_by_element, thrust_fill, thrust_weigh, thrust_gather,
-    thrust_scatter, cublas_scale, cublas_axpy;
+bench_call_t gpu_empty_launch, gpu_memset, gpu_memcpy, thrust_fill, thrust_weigh, thrust_gather, thrust_scatter,
+    cublas_scale, cublas_axpy;
 
 // This leaves its result on the GPU...
 bench_call_t cub_sum;

@@ -110,13 +110,6 @@ __global__ void do_nothing()
 {
 }
 
-template <class Element> __global__ void fill_elements(int n, Element value, Element *array)
-{
-  const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n)
-    array[i] = value;
-}
-
 // The figures of a vector field, as one value that CUB reduces in one pass.
 struct statistics_t {
   double least[4], most[4], sum[4];
@@ -171,15 +164,6 @@ void gpu_memcpy(void *context)
 {
   const arrays_t &a = arrays(context);
   require(cudaMemcpyAsync(a.y[0], a.x, a.size * sizeof(double), cudaMemcpyDeviceToDevice, queue()));
-}
-
-void gpu_fill_by_element(void *context)
-{
-  const arrays_t &a = arrays(context);
-  with_element<1, 3, 5, 6, 9>(a.stride, [&](auto value) {
-    for (int j = 0; j < a.n_arrays; j++)
-      fill_elements<<<(a.n + 255) / 256, 256, 0, queue()>>>(a.n, value, value.of(a.y[j]));
-  });
 }
 
 void thrust_fill(void *context)

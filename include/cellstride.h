@@ -3,6 +3,7 @@
 #define CELLSTRIDE_H
 
 #include "cellstride/cs_array.h"
+#include "cellstride/cs_array_reduce.h"
 #include "cellstride/cs_defs.h"
 #include "cellstride/cs_device.h"
 #include "cellstride/cs_error.h"

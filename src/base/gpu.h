@@ -26,6 +26,7 @@ cs_status_t cs_gpu_make_current(int gpu);
 cs_status_t cs_gpu_stream_open(cs_stream_t *stream);
 cs_status_t cs_gpu_stream_close(cs_stream_t *stream);
 cs_status_t cs_gpu_stream_wait(cs_stream_t *stream);
+cs_status_t cs_gpu_stream_poll(cs_stream_t *stream, bool *idle);
 
 // Waits for the work that was queued before the mark, and not for later work.
 cs_status_t cs_gpu_stream_mark(cs_stream_t *stream);

@@ -16,6 +16,7 @@ struct cs_stream {
   int gpu;            // or CS_HOST
   void *queue, *mark; // a cudaStream_t and a cudaEvent_t
   bool owns_queue;
+  int n_processors;
   bool recording; // work is going into a graph
 
   // While this is set, a kernel launched here does nothing if the flag, which lives with the stream's arrays, is not
@@ -26,6 +27,8 @@ struct cs_stream {
   double *partials;      // CS_MAX_TOTALS rows of CS_MAX_PARTIALS
   unsigned *blocks_done; // zero between kernels
   double *totals;        // pinned
+  int64_t *records;      // of base/reduction.h
+  int64_t *mailbox;      // the same, pinned; empty between calls
 };
 
 // Public calls take NULL for the thread's current stream, and inside the library NULL is the host: so each public call

@@ -1,6 +1,15 @@
 // Streams, events and graphs.
+#include <algorithm>
+
 #include "base/gpu.h"
+#include "base/reduction.h"
 #include "cuda/check.cuh"
+
+static cs_status_t read_state(cudaError_t state, bool *done)
+{
+  *done = state == cudaSuccess;
+  return state == cudaErrorNotReady ? CS_OK : cs_cuda_status(state);
+}
 
 cs_status_t cs_gpu_stream_open(cs_stream_t *stream)
 {
@@ -11,6 +20,11 @@ cs_status_t cs_gpu_stream_open(cs_stream_t *stream)
   CS_CUDA(cudaMalloc(&stream->partials, sizeof(double[CS_MAX_TOTALS][CS_MAX_PARTIALS])));
   CS_CUDA(cudaMalloc(&stream->blocks_done, sizeof(unsigned)));
   CS_CUDA(cudaHostAlloc(&stream->totals, sizeof(double[CS_MAX_TOTALS]), cudaHostAllocMapped));
+  constexpr size_t n_words = size_t{CS_MAX_DIM} * CS_MAX_SLOTS * CS_MAX_BLOCKS * CS_RECORD_WORDS;
+  CS_CUDA(cudaMalloc(&stream->records, sizeof(int64_t[n_words])));
+  CS_CUDA(cudaHostAlloc(&stream->mailbox, sizeof(int64_t[n_words]), cudaHostAllocMapped));
+  std::fill_n(stream->mailbox, n_words, CS_NO_WORD);
+  CS_CUDA(cudaDeviceGetAttribute(&stream->n_processors, cudaDevAttrMultiProcessorCount, stream->gpu));
   return cs_gpu_zero(stream, stream->blocks_done, sizeof(unsigned));
 }
 
@@ -25,6 +39,8 @@ cs_status_t cs_gpu_stream_close(cs_stream_t *stream)
   cudaFree(stream->partials);
   cudaFree(stream->blocks_done);
   cudaFreeHost(stream->totals);
+  cudaFree(stream->records);
+  cudaFreeHost(stream->mailbox);
   return CS_OK;
 }
 
@@ -32,6 +48,12 @@ cs_status_t cs_gpu_stream_wait(cs_stream_t *stream)
 {
   const cs_on_gpu guard(stream->gpu);
   return cs_cuda_status(cudaStreamSynchronize(cs_queue(stream)));
+}
+
+cs_status_t cs_gpu_stream_poll(cs_stream_t *stream, bool *idle)
+{
+  const cs_on_gpu guard(stream->gpu);
+  return read_state(cudaStreamQuery(cs_queue(stream)), idle);
 }
 
 cs_status_t cs_gpu_stream_mark(cs_stream_t *stream)
@@ -66,9 +88,7 @@ cs_status_t cs_gpu_event_record(cs_stream_t *stream, void **event)
 
 cs_status_t cs_gpu_event_poll(void *event, bool *happened)
 {
-  const cudaError_t state = cudaEventQuery(static_cast<cudaEvent_t>(event));
-  *happened = state == cudaSuccess;
-  return state == cudaErrorNotReady ? CS_OK : cs_cuda_status(state);
+  return read_state(cudaEventQuery(static_cast<cudaEvent_t>(event)), happened);
 }
 
 cs_status_t cs_gpu_event_wait(void *event)

@@ -1,0 +1,147 @@
+// The one reduction behind all sums, dots and statistics of the array calls: a set of figures of up to three arrays.
+#pragma once
+
+#include "base/sum.h"
+
+CS_BEGIN_DECLS
+
+// The sums of these terms, and then the extremes of x.
+typedef enum {
+  CS_X,
+  CS_ABS_X,
+  CS_XX,
+  CS_Y,
+  CS_YY,
+  CS_XY,
+  CS_XZ,
+  CS_YZ,
+  CS_XXY,
+  CS_XYZ,
+  CS_MIN,
+  CS_MAX,
+  CS_N_FIGURES
+} cs_figure_t;
+
+enum {
+  CS_MAX_DIM = 10,
+  CS_MAX_SLOTS = 6, // of one reduction: each sum has one, in the order above, and the extremes share the last
+  CS_READS_Y = 1 << CS_Y | 1 << CS_YY | 1 << CS_XY | 1 << CS_YZ | 1 << CS_XXY | 1 << CS_XYZ,
+  CS_READS_Z = 1 << CS_XZ | 1 << CS_YZ | 1 << CS_XYZ
+};
+
+// x has dim components, each with figures of its own; y and z have one scalar an element.
+typedef struct {
+  cs_lnum_t n_elts;
+  int dim;
+  bool with_norm;   // dim is 3, and the Euclidean norm is a fourth component
+  unsigned figures; // a bit for each, with CS_MIN's standing for both extremes
+  const cs_real_t *x, *y, *z;
+  const cs_lnum_t *x_ids, *y_ids; // NULL for 0, 1, 2...; z goes with y
+} cs_reduction_t;
+
+// What a slot of a component holds, which is either.
+typedef struct {
+  cs_sum_t sum;
+  double least, most;
+} cs_total_t;
+
+// Where the figures go, in their order: one value for each component.
+typedef struct {
+  double *figure[CS_MAX_SLOTS + 1];
+} cs_outputs_t;
+
+// xx is x * x, or for a norm the sum of which x is the root.
+CS_INLINE double cs_term(cs_figure_t figure, double x, double xx, double y, double z)
+{
+  switch (figure) {
+  case CS_ABS_X:
+    return fabs(x);
+  case CS_XX:
+    return xx;
+  case CS_Y:
+    return y;
+  case CS_YY:
+    return y * y;
+  case CS_XY:
+    return x * y;
+  case CS_XZ:
+    return x * z;
+  case CS_YZ:
+    return y * z;
+  case CS_XXY:
+    return xx * y;
+  case CS_XYZ:
+    return x * z * y;
+  default:
+    return x;
+  }
+}
+
+// These pass over a NaN value.
+CS_INLINE double cs_least(double value, double least)
+{
+  return value < least ? value : least;
+}
+
+CS_INLINE double cs_most(double value, double most)
+{
+  return value > most ? value : most;
+}
+
+CS_INLINE cs_total_t cs_total_of_none(void)
+{
+  const cs_total_t none = {{0, {0, 0, 0}}, HUGE_VAL, -HUGE_VAL};
+  return none;
+}
+
+CS_INLINE void cs_total_merge(cs_total_t *total, const cs_total_t *other)
+{
+  cs_sum_merge(&total->sum, other->sum);
+  total->least = cs_least(other->least, total->least);
+  total->most = cs_most(other->most, total->most);
+}
+
+// What a block of GPU threads leaves for a slot: a level and its bins, or the bits of the extremes. No word is
+// CS_NO_WORD, so a host that watches a record knows word by word what has arrived.
+enum { CS_RECORD_WORDS = 4, CS_MAX_BLOCKS = 256 };
+#define CS_NO_WORD INT64_MIN
+
+CS_INLINE void cs_total_add_record(cs_total_t *total, bool extremes, const int64_t words[CS_RECORD_WORDS])
+{
+  if (extremes) {
+    total->least = cs_least(cs_from_bits((uint64_t)words[0]), total->least);
+    total->most = cs_most(cs_from_bits((uint64_t)words[1]), total->most);
+  } else {
+    const cs_sum_t sum = {(int)words[0], {words[1], words[2], words[3]}};
+    cs_sum_merge(&total->sum, sum);
+  }
+}
+
+CS_INLINE bool cs_holds_extremes(unsigned figures, int n_slots, int slot)
+{
+  return figures >> CS_MIN && slot == n_slots - 1;
+}
+
+// Adding zero makes -0 into 0: which of the two is met first depends on the order.
+CS_INLINE void cs_total_write(const cs_total_t *total, bool extremes, double *const outputs[], int component)
+{
+  outputs[0][component] = extremes ? total->least + 0.0 : cs_sum_round(&total->sum);
+  if (extremes)
+    outputs[1][component] = total->most + 0.0;
+}
+
+#define CS_N_SLOTS(reduction) __builtin_popcount((reduction)->figures)
+#define CS_N_TOTALS(reduction) (((reduction)->dim + (reduction)->with_norm) * CS_N_SLOTS(reduction))
+
+// Both add to the totals, which go component by component and then slot by slot.
+void cs_host_reduce(const cs_reduction_t *reduction, cs_total_t totals[]);
+cs_status_t cs_watch_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, cs_total_t totals[]);
+
+// Adds one value to a sum.
+void cs_sum_add(cs_sum_t *sum, double value);
+
+// Queues one launch of n_blocks. Without outputs, it posts each total's n_blocks records in the stream's mailbox.
+cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs,
+                          int *n_blocks);
+
+CS_END_DECLS
