@@ -79,16 +79,16 @@ static double apply(const form_t *form, double a, double b, double c)
   case '2': return pow(a, 2);
   case '7': return pow(a, 7);
   case '~': return -a;
-  case '!': return !a;
+  case '!': return a == 0;
   case '<': return a < b;
   case '[': return a <= b;
   case '>': return a > b;
   case ']': return a >= b;
   case '=': return a == b;
   case '#': return a != b;
-  case '&': return a && b;
-  case '|': return a || b;
-  case '?': return a ? b : c;
+  case '&': return a != 0 && b != 0;
+  case '|': return a != 0 || b != 0;
+  case '?': return a == 0 ? c : b;
   default: return form->unary ? form->unary(a) : form->binary(a, b);
   }
 }

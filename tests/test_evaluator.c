@@ -49,7 +49,7 @@ static void fetch(void)
 // A job at the first n points, whose results start at out[first].
 static cs_job_t job_of(int n, int first, int stride, const char *const texts[])
 {
-  cs_job_t job = {stride, {NULL}, n, bed.device_points, 2, bed.fields, bed.device_out + first};
+  cs_job_t job = {n, stride, {NULL}, bed.device_points, 2, bed.fields, bed.device_out + first};
   const cs_formula_context_t context = {
       .n_fields = 3, .fields = (const char *const[]){"u", "w", "p"}, .file = "case.yaml", .line = 3, .column = 9};
   for (int k = 0; k < stride; k++)

@@ -16,10 +16,10 @@ typedef struct {
 
 // Sets out[i * stride + k] to formula k at point i. The arrays live where the stream's kernels run.
 typedef struct {
+  cs_lnum_t n;
   int stride;
   const cs_formula_t *formulas[CS_JOB_MAX_STRIDE]; // NULL stands for 0
-  cs_lnum_t n;
-  const cs_real_t *points; // x, y, z of each
+  const cs_real_t *points;                         // x, y, z of each
   int n_fields;
   const cs_job_field_t *fields; // at least those that the formulas name; none is the output of a job of the batch
   cs_real_t *out;

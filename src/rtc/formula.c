@@ -113,6 +113,14 @@ static cs_status_t check_context(const cs_formula_context_t *context)
   return CS_OK;
 }
 
+static void discard(cs_formula_t *formula)
+{
+  free(formula->text);
+  free(formula->place);
+  free(formula->nodes);
+  free(formula);
+}
+
 static cs_status_t create(const char *text, const cs_formula_context_t *context, cs_formula_t **result)
 {
   CS_REQUIRE(result, "formula is NULL");
@@ -130,7 +138,7 @@ static cs_status_t create(const char *text, const cs_formula_context_t *context,
     *result = formula;
     return CS_OK;
   }
-  cs_formula_destroy(formula);
+  discard(formula);
   CS_TEXT(place);
   print_place(&place, context, text, offset);
   CS_TRY(cs_text_status(&place));
@@ -167,12 +175,8 @@ cs_formula_t *cs_formula_share(const cs_formula_t *formula)
 
 void cs_formula_destroy(cs_formula_t *formula)
 {
-  if (!formula || --formula->n_owners > 0)
-    return;
-  free(formula->text);
-  free(formula->place);
-  free(formula->nodes);
-  free(formula);
+  if (formula && --formula->n_owners == 0)
+    discard(formula);
 }
 
 static cs_status_t check_name(const char *name)

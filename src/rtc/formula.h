@@ -6,7 +6,8 @@
 #include "cellstride/cs_formula.h"
 
 // Every operation: its name, how a formula spells it, its number of operands, and its value in C. The parser folds
-// constants with the same expression that the compilers are given.
+// constants with the same expression that the compilers are given. The operators of one precedence stand together, the
+// functions start at IF, and those of many instructions at MOD.
 #define CS_OPERATIONS(X)                         \
   X(NEGATE, "-", 1, -a)                          \
   X(NOT, "!", 1, a == 0)                         \

@@ -6,6 +6,11 @@
 #include "rtc/embedded/batch.h"
 #include "rtc/formula.h"
 
+enum {
+  LONG_CODE_BYTES = 20000, // some 400 nodes
+  MAX_HELD_NUMBERS = 256   // through a loop; finding registers for thousands takes a compiler long
+};
+
 static const char batch_types[] = {
 #include "rtc/embedded/batch.h.bytes"
 };
@@ -46,7 +51,8 @@ bool cs_job_is_constant(const cs_job_t *job)
 static void write_number(writer_t *w, int k, int i, double number)
 {
   cs_text_append(&w->generator->numbers, &number, sizeof number);
-  cs_text_print(&w->before, "const double v%d_%d = job->numbers[%d];\n", k, i, w->n_numbers++);
+  cs_text_t *code = w->n_numbers < MAX_HELD_NUMBERS ? &w->before : &w->loop;
+  cs_text_print(code, "const double v%d_%d = job->numbers[%d];\n", k, i, w->n_numbers++);
 }
 
 static cs_status_t write_field(writer_t *w, int k, int i, const char *name, int length)
@@ -132,14 +138,21 @@ cs_status_t cs_generator_add(cs_generator_t *generator, const cs_job_t *job, int
   return cs_text_status(&generator->fields);
 }
 
-cs_status_t cs_generator_write(const cs_generator_t *generator, cs_text_t *source)
+// Inlining a thousand powers would keep NVRTC busy for a minute, so long code calls the operations that are long.
+static void write_operations(bool code_is_long, cs_text_t *source)
 {
   static const char *const operands[] = {"", "double a", "double a, double b", "double a, double b, double c"};
-  cs_text_print(source, "%s%s", batch_types, batch_driver);
-  for (int op = 0; op < CS_N_OPERATIONS; op++)
-    cs_text_print(source, "CS_INLINE double operation_%d(%s) { return %s; }\n", op,
-                  operands[cs_operations[op].n_operands], cs_operations[op].code);
+  for (cs_op_t op = 0; op < CS_N_OPERATIONS; op++) {
+    const bool called = code_is_long && (op == CS_OP_DIVIDE || op >= CS_OP_MOD);
+    cs_text_print(source, "%s double operation_%d(%s) { return %s; }\n", called ? "CALLED_ON_GPU" : "CS_INLINE",
+                  (int)op, operands[cs_operations[op].n_operands], cs_operations[op].code);
+  }
+}
 
+cs_status_t cs_generator_write(const cs_generator_t *generator, cs_text_t *source)
+{
+  cs_text_print(source, "%s%s", batch_types, batch_driver);
+  write_operations(generator->shapes.size > LONG_CODE_BYTES, source);
   const char *code = generator->shapes.data;
   for (int shape = 0; shape < generator->n_shapes; shape++, code += strlen(code) + 1)
     cs_text_print(source, "SHAPE(shape_%d)\n{\nint finite = 1;\n%sreturn finite;\n}\n", shape, code);

@@ -20,6 +20,7 @@ typedef struct {
   cs_module_t module;
   int n_slots;
   slot_t *slots;
+  char *args;        // the struct
   uint64_t bound_at; // the n_changes for which the slots' variables hold
 } build_t;
 
@@ -102,6 +103,7 @@ static cs_status_t lay_out(build_t *build, const cs_rtc_t *rtc, const char *code
   for (const cs_variable_t *v = rtc->variables; v; v = v->next)
     *slot++ =
         (slot_t){v->declared, cs_variable_place(&v->declared, &size), cs_source_mentions(code, v->declared.symbol), v};
+  CS_NEW_ZERO(&build->arena, build->args, size + sizeof(double)); // with room for padding at its end
   build->bound_at = rtc->n_changes;
   return CS_OK;
 }
@@ -248,7 +250,7 @@ static void bind(build_t *build, const cs_rtc_t *rtc)
   build->bound_at = rtc->n_changes;
 }
 
-static cs_status_t pack(const cs_program_t *program, const slot_t *slot, char args[])
+static cs_status_t pack(const cs_program_t *program, const slot_t *slot)
 {
   const cs_variable_t *v = slot->variable;
   CS_REQUIRE(v, "the program \"%s\" uses \"%s\", which has been removed or redeclared; compile it again", program->name,
@@ -256,7 +258,7 @@ static cs_status_t pack(const cs_program_t *program, const slot_t *slot, char ar
   const bool has_elements = v->declared.kind == CS_TABLE || (v->set && v->set->value.size > 0);
   CS_REQUIRE(!has_elements || v->value.array, "the program \"%s\" uses \"%s\", which is NULL", program->name,
              slot->declared.name);
-  memcpy(args + slot->offset, &v->value, slot->declared.size);
+  memcpy(program->build.args + slot->offset, &v->value, slot->declared.size);
   return CS_OK;
 }
 
@@ -270,13 +272,11 @@ static cs_status_t launch(cs_program_kernel_t *kernel)
   if (build->bound_at != program->rtc->n_changes)
     bind(build, program->rtc);
 
-  _Alignas(double) char args[CS_RTC_MAX_BYTES] = {0};
   for (const slot_t *slot = build->slots; slot < build->slots + build->n_slots; slot++)
-    if (slot->used || slot == kernel->set)
-      CS_TRY(pack(program, slot, args));
-  cs_lnum_t n;
-  memcpy(&n, args + kernel->set->offset, sizeof n);
-  return cs_module_launch(&build->module, &kernel->entry, n, args);
+    if (slot->used)
+      CS_TRY(pack(program, slot));
+  CS_TRY(pack(program, kernel->set));
+  return cs_module_launch(&build->module, &kernel->entry, kernel->set->variable->value.size, build->args);
 }
 
 cs_status_t cs_program_kernel_launch(cs_program_kernel_t *kernel)
