@@ -49,3 +49,11 @@ foreach(file ${sources} ${scripts})
     endforeach()
   endforeach()
 endforeach()
+
+# Each fuzz/NAME.c is a libFuzzer target, which scripts/fuzz builds with clang.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.c)
+foreach(file ${fuzzers})
+  get_filename_component(name ${file} NAME_WE)
+  add_executable(fuzz-${name} EXCLUDE_FROM_ALL ${file})
+  target_link_libraries(fuzz-${name} PRIVATE cellstride_objects -fsanitize=fuzzer)
+endforeach()
