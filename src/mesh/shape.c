@@ -27,78 +27,104 @@ const cs_shape_info_t cs_shapes[CS_POLYHEDRON + 1] = {
 static const cs_real_t ROUND_OFF = 1e-14; // of a coordinate, after a few operations
 static const cs_real_t OPENING = 1e-8;    // the share of a cell's surface that may seem to be missing
 
-static inline void cross(const cs_real_t a[3], const cs_real_t b[3], cs_real_t product[3])
+// By value, so that it stays in registers.
+typedef struct {
+  cs_real_t x, y, z;
+} vector_t;
+
+typedef struct {
+  vector_t area, centre;
+} facet_t;
+
+static inline vector_t load(const cs_real_t a[3])
 {
-  product[0] = a[1] * b[2] - a[2] * b[1];
-  product[1] = a[2] * b[0] - a[0] * b[2];
-  product[2] = a[0] * b[1] - a[1] * b[0];
+  return (vector_t){a[0], a[1], a[2]};
 }
 
-static inline cs_real_t sum_of_sizes(const cs_real_t a[3])
+static inline void store(vector_t a, cs_real_t to[3])
 {
-  return fabs(a[0]) + fabs(a[1]) + fabs(a[2]);
+  to[0] = a.x;
+  to[1] = a.y;
+  to[2] = a.z;
 }
 
-static void measure_edge(const cs_real_t a[3], const cs_real_t b[3], int across, cs_real_t area[3], cs_real_t centre[3])
+static inline vector_t plus(vector_t a, vector_t b)
 {
-  const int u = (across + 1) % 3, v = (across + 2) % 3;
-  area[u] = b[v] - a[v];
-  area[v] = a[u] - b[u];
-  area[across] = 0;
-  for (int i = 0; i < 3; i++)
-    centre[i] = (a[i] + b[i]) / 2;
+  return (vector_t){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline vector_t minus(vector_t a, vector_t b)
+{
+  return (vector_t){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline vector_t times(cs_real_t s, vector_t a)
+{
+  return (vector_t){s * a.x, s * a.y, s * a.z};
+}
+
+static inline vector_t cross(vector_t a, vector_t b)
+{
+  return (vector_t){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline cs_real_t dot(vector_t a, vector_t b)
+{
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline cs_real_t sum_of_sizes(vector_t a)
+{
+  return fabs(a.x) + fabs(a.y) + fabs(a.z);
 }
 
 // A polygon, which may be warped or concave, is a fan of triangles about the mean of its vertices. Working from its
 // first vertex keeps a face that is normal to an axis exactly so.
-static inline void measure_polygon(cs_real_3_t points[], int n, const cs_lnum_t vertices[], cs_real_t *restrict area,
-                                   cs_real_t *restrict centre)
+static facet_t measure_fan(cs_real_3_t points[], int n, const cs_lnum_t vertices[])
 {
-  const cs_real_t *origin = points[vertices[0]];
-  cs_real_3_t mean = {0}, twice_area = {0}, a = {0}, b, normal;
+  const vector_t origin = load(points[vertices[0]]);
+  vector_t mean = {0}, twice_area = {0}, last = {0}, moment = {0};
   for (int v = 1; v < n; v++) {
-    cs_point_subtract(points[vertices[v]], origin, b);
-    cross(a, b, normal);
-    for (int i = 0; i < 3; i++) {
-      twice_area[i] += normal[i];
-      mean[i] += a[i] = b[i];
-    }
+    const vector_t next = minus(load(points[vertices[v]]), origin);
+    twice_area = plus(twice_area, cross(last, next));
+    mean = plus(mean, last = next);
   }
-  for (int i = 0; i < 3; i++) {
-    mean[i] *= 1.0 / n;
-    a[i] -= mean[i];
-  }
+  mean = times(1.0 / n, mean);
+  last = minus(last, mean);
 
-  cs_real_3_t moment = {0};
   cs_real_t total = 0;
-  for (int v = 0; v < n && n > 3; v++) {
-    for (int i = 0; i < 3; i++)
-      b[i] = points[vertices[v]][i] - origin[i] - mean[i];
-    cross(a, b, normal);
-    const cs_real_t weight = copysign(cs_point_norm(normal), cs_point_dot(normal, twice_area));
+  for (int v = 0; v < n; v++) {
+    const vector_t next = minus(minus(load(points[vertices[v]]), origin), mean), normal = cross(last, next);
+    const cs_real_t weight = copysign(sqrt(dot(normal, normal)), dot(normal, twice_area));
     total += weight;
-    for (int i = 0; i < 3; i++) {
-      moment[i] += weight * (a[i] + b[i]);
-      a[i] = b[i];
-    }
+    moment = plus(moment, times(weight, plus(last, next)));
+    last = next;
   }
-  const cs_real_t scale = total > 0 ? 1 / (3 * total) : 0;
-  for (int i = 0; i < 3; i++) {
-    area[i] = twice_area[i] / 2;
-    centre[i] = origin[i] + (mean[i] + scale * moment[i]);
+  return (facet_t){times(0.5, twice_area), plus(origin, plus(mean, times(total > 0 ? 1 / (3 * total) : 0, moment)))};
+}
+
+__attribute__((always_inline)) static inline facet_t measure(cs_space_t space, const cs_side_t *side)
+{
+  const cs_lnum_t *vertices = side->vertices;
+  const vector_t origin = load(space.points[vertices[0]]), a = minus(load(space.points[vertices[1]]), origin);
+  if (side->n == 2) {
+    const vector_t depth = {space.across == 0, space.across == 1, space.across == 2};
+    return (facet_t){cross(a, depth), plus(origin, times(0.5, a))};
   }
+  const vector_t b = minus(load(space.points[vertices[side->n - 1]]), origin), diagonal = plus(a, b);
+  if (side->n == 3)
+    return (facet_t){times(0.5, cross(a, b)), plus(origin, times(1.0 / 3, diagonal))};
+  const bool is_parallelogram =
+      side->n == 4 && sum_of_sizes(minus(minus(load(space.points[vertices[2]]), origin), diagonal)) == 0;
+  return is_parallelogram ? (facet_t){cross(a, b), plus(origin, times(0.5, diagonal))}
+                          : measure_fan(space.points, side->n, vertices);
 }
 
 void cs_measure_side(cs_space_t space, const cs_side_t *side, cs_real_t area[3], cs_real_t centre[3])
 {
-  if (side->n == 2)
-    measure_edge(space.points[side->vertices[0]], space.points[side->vertices[1]], space.across, area, centre);
-  else if (side->n == 3) // a known count unrolls the loops
-    measure_polygon(space.points, 3, side->vertices, area, centre);
-  else if (side->n == 4)
-    measure_polygon(space.points, 4, side->vertices, area, centre);
-  else
-    measure_polygon(space.points, side->n, side->vertices, area, centre);
+  const facet_t facet = measure(space, side);
+  store(facet.area, area);
+  store(facet.centre, centre);
 }
 
 // A cell is a set of pyramids, one on each side, that meet at the mean of the sides' centres. That apex is known only
@@ -106,34 +132,30 @@ void cs_measure_side(cs_space_t space, const cs_side_t *side, cs_real_t area[3],
 cs_cell_state_t cs_measure_cell(cs_space_t space, int shape, const cs_lnum_t list[], cs_real_t *volume,
                                 cs_real_t centre[3])
 {
-  const cs_real_t *origin = space.points[list[shape == CS_POLYHEDRON ? 2 : 0]];
+  const vector_t origin = load(space.points[list[shape == CS_POLYHEDRON ? 2 : 0]]);
   const int dimension = cs_shapes[shape].dimension == 2 ? 2 : 3;
-  cs_real_3_t apex = {0}, opening = {0}, moment = {0};
-  cs_real_33_t spread = {{0}};
+  vector_t apex = {0}, opening = {0}, moment = {0}, spread[3] = {{0}};
   cs_real_t content = 0, surface = 0, reach = sum_of_sizes(origin);
   CS_FOR_SIDES(side, shape, list) {
-    cs_real_3_t area, base;
-    cs_measure_side(space, &side, area, base);
-    cs_point_subtract(base, origin, base);
-    const cs_real_t pyramid = cs_point_dot(area, base);
+    const facet_t facet = measure(space, &side);
+    const vector_t base = minus(facet.centre, origin);
+    const cs_real_t pyramid = dot(facet.area, base);
     content += pyramid;
-    surface += sum_of_sizes(area);
+    surface += sum_of_sizes(facet.area);
     reach += sum_of_sizes(base);
-    for (int i = 0; i < 3; i++) {
-      apex[i] += base[i];
-      opening[i] += area[i];
-      moment[i] += pyramid * base[i];
-      for (int j = 0; j < 3; j++)
-        spread[i][j] += base[i] * area[j];
-    }
+    apex = plus(apex, base);
+    opening = plus(opening, facet.area);
+    moment = plus(moment, times(pyramid, base));
+    spread[0] = plus(spread[0], times(base.x, facet.area));
+    spread[1] = plus(spread[1], times(base.y, facet.area));
+    spread[2] = plus(spread[2], times(base.z, facet.area));
   }
+  apex = times(1.0 / cs_n_sides(shape, list), apex);
+  moment = minus(moment, (vector_t){dot(spread[0], apex), dot(spread[1], apex), dot(spread[2], apex)});
 
   const bool flat = !(fabs(content) > ROUND_OFF * reach * surface);
-  const cs_real_t share = 1.0 / cs_n_sides(shape, list), scale = flat ? 0 : dimension / content;
-  for (int i = 0; i < 3; i++)
-    apex[i] *= share;
-  for (int i = 0; i < 3; i++)
-    centre[i] = origin[i] + (apex[i] + scale * (moment[i] - cs_point_dot(spread[i], apex))) / (dimension + 1);
+  store(plus(origin, flat ? apex : times(1.0 / (dimension + 1), plus(apex, times(dimension / content, moment)))),
+        centre);
   *volume = content / dimension;
   return sum_of_sizes(opening) > OPENING * surface ? CS_CELL_OPEN : flat ? CS_CELL_FLAT : CS_CELL_SOUND;
 }

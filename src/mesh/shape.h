@@ -30,17 +30,23 @@ typedef struct {
   cs_lnum_t corners[4];
 } cs_side_t;
 
-#define CS_FOR_SIDES(side, shape, list) for (cs_side_t side = cs_before_sides(shape, list); cs_next_side(&(side));)
+#define CS_FOR_SIDES(side, shape, list) \
+  for (cs_side_t(side), *at_ = cs_before_sides(shape, list, &(side)); cs_next_side(at_);)
 
 static inline int cs_n_sides(int shape, const cs_lnum_t list[])
 {
   return shape == CS_POLYHEDRON ? abs(list[0]) : cs_shapes[shape].n_sides;
 }
 
-static inline cs_side_t cs_before_sides(int shape, const cs_lnum_t list[])
+static inline cs_side_t *cs_before_sides(int shape, const cs_lnum_t list[], cs_side_t *side)
 {
-  return (cs_side_t){
-      .k = -1, .vertices = list + 1, .n_sides = cs_n_sides(shape, list), .info = &cs_shapes[shape], .list = list};
+  side->k = -1;
+  side->n = 0;
+  side->vertices = list + 1;
+  side->n_sides = cs_n_sides(shape, list);
+  side->info = &cs_shapes[shape];
+  side->list = list;
+  return side;
 }
 
 static inline bool cs_next_side(cs_side_t *side)
@@ -61,7 +67,7 @@ static inline bool cs_next_side(cs_side_t *side)
 
 static inline void cs_get_side(int shape, const cs_lnum_t list[], int k, cs_side_t *side)
 {
-  *side = cs_before_sides(shape, list);
+  cs_before_sides(shape, list, side);
   if (shape != CS_POLYHEDRON)
     side->k = k - 1;
   while (cs_next_side(side) && side->k < k)
