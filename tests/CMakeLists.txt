@@ -12,6 +12,10 @@ endif()
 add_executable(cellstride-tests ${sources})
 target_link_libraries(cellstride-tests PRIVATE cellstride_objects PkgConfig::CUNIT)
 
+# Built on request, with Clang.
+add_executable(cellstride-fuzz-mesh EXCLUDE_FROM_ALL fuzz/fuzz_mesh.c mesh_files.c)
+target_link_libraries(cellstride-fuzz-mesh PRIVATE cellstride_objects -fsanitize=fuzzer)
+
 function(read_setting file name default)
   file(STRINGS ${file} line LIMIT_INPUT 1000 REGEX "^(//|#) ${name}: ")
   string(REGEX REPLACE "^.*: " "" line "${line}")

@@ -32,7 +32,8 @@ typedef struct {
   cs_buffer_t entity_starts, entity_groups; // each entity's groups, ended by NO_GROUP
 
   cs_gnum_t n_elements[4];
-  record_t last;
+  int last_shape;
+  int64_t last_corners[CS_MAX_CORNERS];
   cs_buffer_t patch_of_group; // in the end, of int16_t
 } gmsh_t;
 
@@ -292,13 +293,14 @@ static cs_status_t read_element(gmsh_t *g, int shape, int n_nodes, const int16_t
   record_t record = {
       .element = {.place = cs_scan_place(&g->scan), .n_words = cs_shapes[shape].n_vertices, .shape = (uint8_t)shape}};
   cs_element_t *element = &record.element;
-  bool repeated = g->last.element.shape == shape;
+  bool repeated = g->last_shape == shape;
   for (int i = 0; i < element->n_words; i++) {
     element->words[i] = read_node_tag(&g->scan, g->tag_size);
-    repeated &= element->words[i] == g->last.element.words[i];
+    repeated &= element->words[i] == g->last_corners[i];
+    g->last_corners[i] = element->words[i];
   }
   skip_integers(&g->scan, g->tag_size, n_nodes - element->n_words);
-  memcpy(&g->last, &record, sizeof record);
+  g->last_shape = shape;
   if (dimension == 0)
     return CS_OK;
   element->id = repeated ? REPEAT : g->n_elements[dimension]++;
@@ -452,7 +454,7 @@ static cs_status_t read_file(cs_dealer_t *dealer, void *context)
   CS_TRY(cs_scan_open(&g->scan, g->input->name));
   do
     CS_TRY(read_section(g));
-  while (cs_scan_peek(&g->scan));
+  while (cs_scan_peek(&g->scan) || g->scan.at < g->scan.end);
   CS_TRY(g->scan.status);
   if (g->n_elements[2] + g->n_elements[3] == 0)
     return cs_scan_fail(&g->scan,

@@ -51,6 +51,7 @@ static cs_status_t check_usable(const cs_input_t *input, const cs_mesh_t *mesh)
                    ", is inverted: inside out, or overlapping its neighbours; the mesh has %" PRIu64 " such",
                    input->name, mesh->cell_ids[mesh->inverted[0]], CS_XYZ(mesh->cell_centres[mesh->inverted[0]]),
                    n_inverted);
+  CS_TRY(cs_agree(CS_OK));
   for (int a = 0; a < 3; a++)
     for (cs_lnum_t f = 0; mesh->dimension == 3 && mesh->unused_axis[a] && f < mesh->n_faces; f++)
       if (fabs(mesh->face_areas[f][a]) > sqrt(PLANAR) * cs_point_norm(mesh->face_areas[f]))
