@@ -29,14 +29,22 @@ CS_API const cs_real_3_t *cs_grid_face_areas(const cs_grid_t *grid);
 /** Fills the ghosts of a cell array of any stride. Collective. */
 CS_API cs_status_t cs_grid_exchange(cs_grid_t *grid, int stride, cs_real_t array[]);
 
+typedef enum {
+  CS_FACE_GIVEN,    /**< by value and weight */
+  CS_FACE_FREE,     /**< extrapolated along the gradient */
+  CS_FACE_SYMMETRY, /**< no slope across it; a vector has no part across it */
+  CS_FACE_WEDGE     /**< no slope across it; a vector turns with the wedge. For the mesh's wedge patches */
+} cs_face_kind_t;
+
 /**
- * A field's conditions, by boundary face: its value there is value + weight * inside, where inside is its value on the
- * face's normal, as far in as the cell's centre. So a fixed value has weight 0, and a slope s along the outward normal
- * has weight 1 and value s times that distance. A NULL array is zeros.
+ * A field's conditions, by boundary face. Where they are given, its value there is value + weight * inside, with inside
+ * its value on the face's normal, as far in as the cell's centre. So a fixed value has weight 0, and a slope s along the
+ * outward normal has weight 1 and value s times that distance. A NULL array is zeros.
  */
 typedef struct {
   const cs_real_t *value; /**< stride for each face */
   const cs_real_t *weight;
+  const unsigned char *kind; /**< a cs_face_kind_t */
 } cs_conditions_t;
 
 typedef enum {
@@ -44,7 +52,10 @@ typedef enum {
   CS_GRADIENT_LEAST_SQUARES
 } cs_gradient_method_t;
 
-/** Exact for a linear field. Without conditions, the field is extrapolated from the inside. Collective. */
+/**
+ * Exact for a linear field. NULL conditions leave every face free; a cell with too few neighbours to extrapolate from
+ * takes no slope across its free faces. Collective.
+ */
 CS_API cs_status_t cs_gradient(cs_grid_t *grid, cs_gradient_method_t method, int stride, const cs_real_t field[],
                                const cs_conditions_t *conditions, cs_real_t gradient[]);
 
@@ -92,6 +103,7 @@ typedef struct {
   const cs_real_t *cell_rate;        /**< added to it; with ghosts */
   const cs_real_t *rest;
   const cs_real_t *source;
+  cs_real_t backflow; /**< what flows in through a face of weight 1 lacks this share of its cell's value */
 } cs_terms_t;
 
 /** div(diffusivity grad field), and u . grad field. */

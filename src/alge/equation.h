@@ -1,0 +1,21 @@
+// The inside of an equation.
+#pragma once
+
+#include "alge/grid.h"
+#include "alge/solver.h"
+
+struct cs_equation {
+  cs_grid_t *grid;
+  int stride;
+  cs_arena_t arena;
+  cs_matrix_t *matrix;
+  cs_solver_t *solver;
+  cs_real_t *imbalance, *change;
+  cs_convergence_t convergence; // of the last solve
+};
+
+static inline bool cs_scheme_needs_gradient(cs_convection_t scheme)
+{
+  return scheme >= CS_CONVECTION_LINEAR_UPWIND;
+}
+

@@ -1,0 +1,102 @@
+// A mesh as kernels see it, and a face as one of its cells sees it.
+#pragma once
+
+#include "alge/slices.h"
+#include "alge/vec.h"
+
+#define CS_NO_FACE INT32_MIN
+
+typedef struct {
+  cs_slices_t slices;          // a slot for each face of a cell; a boundary face names the cell itself
+  const cs_lnum_t *slot_faces; // f for the first cell of face f, ~f for the second, CS_NO_FACE in a spare slot
+  cs_lnum_t n_interior_faces;
+  const cs_lnum_t *face_cells; // two each
+  const cs_real_t *volume, *centre;
+  const cs_real_t *area, *face_centre, *shift; // as in the mesh
+  const cs_real_t *share;                      // of the second cell in the face's value
+  const cs_real_t *conductance;                // area over the distance between the cells, along the normal
+  const cs_real_t *implicit_conductance;       // what matrices use instead; see grid_kernels.h
+  vec_t unused;                                // 1 on an axis that the mesh does not use
+  vec_t wedge_normal;                          // of a wedge's middle plane
+} cs_geometry_t;
+
+typedef struct {
+  cs_lnum_t id, cell, other; // other is cell on the boundary
+  cs_lnum_t boundary;        // its number among the boundary faces; negative inside
+  cs_real_t sign;            // makes a flux positive out of the cell
+  cs_lnum_t slot, end;
+} cs_face_t;
+
+// Face id, from its first cell.
+CS_INLINE cs_face_t cs_face_at(const cs_geometry_t *g, cs_index_t id)
+{
+  const cs_lnum_t cell = g->face_cells[2 * id], other = g->face_cells[2 * id + 1];
+  const cs_face_t f = {(cs_lnum_t)id, cell, other < 0 ? cell : other, (cs_lnum_t)id - g->n_interior_faces, 1, 0, 0};
+  return f;
+}
+
+CS_INLINE cs_face_t cs_before_faces(const cs_geometry_t *g, cs_index_t cell)
+{
+  const cs_lnum_t *start = g->slices.start + (uint32_t)cell / CS_SLICE;
+  const cs_face_t f = {0, (cs_lnum_t)cell, 0, 0, 0, start[0] + (cs_lnum_t)((uint32_t)cell % CS_SLICE) - CS_SLICE, start[1]};
+  return f;
+}
+
+CS_INLINE bool cs_next_face(const cs_geometry_t *g, cs_face_t *f)
+{
+  if ((f->slot += CS_SLICE) >= f->end)
+    return false;
+  const cs_lnum_t entry = g->slot_faces[f->slot];
+  f->other = g->slices.column[f->slot];
+  f->id = entry < 0 ? ~entry : entry;
+  f->sign = entry < 0 ? -1 : 1;
+  f->boundary = f->id - g->n_interior_faces;
+  return entry != CS_NO_FACE;
+}
+
+#define CS_FOR_FACES(geometry, cell, f) for (cs_face_t f = cs_before_faces(geometry, cell); cs_next_face(geometry, &f);)
+
+CS_INLINE vec_t cs_face_area(const cs_geometry_t *g, cs_face_t f)
+{
+  return vec_scale(f.sign, vec_load(g->area, f.id));
+}
+
+// The other cell's share in the face's value.
+CS_INLINE cs_real_t cs_face_share(const cs_geometry_t *g, cs_face_t f)
+{
+  return f.sign > 0 ? g->share[f.id] : 1 - g->share[f.id];
+}
+
+CS_INLINE cs_real_t cs_face_mix(const cs_geometry_t *g, cs_face_t f, const cs_real_t values[])
+{
+  return fma(cs_face_share(g, f), values[f.other] - values[f.cell], values[f.cell]);
+}
+
+CS_INLINE vec_t cs_face_mix_vec(const cs_geometry_t *g, cs_face_t f, const cs_real_t values[])
+{
+  return vec_mix(vec_load(values, f.cell), vec_load(values, f.other), cs_face_share(g, f));
+}
+
+// From the cell's centre to the face's.
+CS_INLINE vec_t cs_to_face(const cs_geometry_t *g, cs_face_t f)
+{
+  const vec_t r = vec_sub(vec_load(g->face_centre, f.id), vec_load(g->centre, f.cell));
+  return g->shift && f.sign < 0 ? vec_sub(r, vec_load(g->shift, f.id)) : r;
+}
+
+// From the cell's centre to the other cell's, or to that of a boundary face.
+CS_INLINE vec_t cs_to_other(const cs_geometry_t *g, cs_face_t f)
+{
+  if (f.boundary >= 0)
+    return cs_to_face(g, f);
+  const vec_t d = vec_sub(vec_load(g->centre, f.other), vec_load(g->centre, f.cell));
+  return g->shift ? vec_add(d, f.sign, vec_load(g->shift, f.id)) : d;
+}
+
+// To the face's centre from where its cells' values are mixed, or on the boundary from the foot of the cell's centre.
+CS_INLINE vec_t cs_face_skew(const cs_geometry_t *g, cs_face_t f)
+{
+  if (f.boundary >= 0)
+    return vec_across(cs_to_face(g, f), vec_load(g->area, f.id));
+  return vec_add(cs_to_face(g, f), -cs_face_share(g, f), cs_to_other(g, f));
+}

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "alge/field.h"
+
+typedef struct {
+  int form;
+  cs_geometry_t geometry;
+  cs_field_t field;
+  const cs_real_t *lift;
+  cs_real_t scale;
+  cs_real_t *gradient;
+} gradient_args_t;
+
+CS_KERNEL_FOR(gradient_least_squares, gradient_args_t, a, cell, form, 1, 3, 6)
+{
+  cs_real_t gradient[3 * CS_MAX_STRIDE];
+  cs_least_squares(&a->geometry, cell, &a->field, form, a->lift, gradient);
+  CS_FOR_COMPONENTS(3 * form, k)
+    gradient[k] *= a->scale;
+  cs_store(a->gradient, cell, 3 * form, gradient);
+}
+
+// On a regular mesh, the rise to a free face depends on the very gradient that is sought: solve for it.
+CS_INLINE void extrapolate_to_free_faces(const gradient_args_t *a, cs_index_t cell, int stride, cs_real_t gradient[])
+{
+  const cs_geometry_t *g = &a->geometry;
+  sym_t known = sym_diagonal(vec(1, 1, 1));
+  CS_FOR_FACES(g, cell, f)
+    if (f.boundary >= 0 && cs_rim_kind(&a->field.conditions, f) == CS_FACE_FREE)
+      known = sym_add(known, -1 / (g->conductance[f.id] * g->volume[cell]), cs_face_area(g, f));
+  if (sym_determinant(known) > CS_FLAT_STENCIL)
+    cs_solve_gradient(known, stride, gradient);
+}
+
+CS_KERNEL_FOR(gradient_green_gauss, gradient_args_t, a, cell, form, CS_FORMS)
+{
+  const cs_geometry_t *g = &a->geometry;
+  const int stride = CS_STRIDE_OF(form);
+  cs_real_t gradient[3 * CS_MAX_STRIDE] = {0};
+  bool on_boundary = false;
+  CS_FOR_FACES(g, cell, f) {
+    cs_real_t rise[CS_MAX_STRIDE];
+    const vec_t area = cs_face_area(g, f);
+    cs_rise_to_face(g, f, &a->field, stride, CS_IS_CORRECTED(form), a->lift, rise);
+    CS_FOR_COMPONENTS(stride, k)
+      vec_put(gradient, k, vec_add(vec_load(gradient, k), rise[k], area));
+    on_boundary |= f.boundary >= 0;
+  }
+  const cs_real_t scale = a->scale / g->volume[cell];
+  CS_FOR_COMPONENTS(3 * stride, k)
+    gradient[k] *= scale;
+  if (!CS_IS_CORRECTED(form) && on_boundary && a->field.conditions.kind)
+    extrapolate_to_free_faces(a, cell, stride, gradient);
+  cs_store(a->gradient, cell, 3 * stride, gradient);
+}
+
+CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, 1, 3, 6)
+{
+  const cs_geometry_t *g = &a->geometry;
+  const int stride = form;
+  cs_real_t gradient[3 * CS_MAX_STRIDE];
+  cs_real_t allowed[CS_MAX_STRIDE][2] = {{0}}, reached[CS_MAX_STRIDE][2] = {{0}}; // the largest fall, and rise
+  CS_FOR_COMPONENTS(3 * stride, k)
+    gradient[k] = a->gradient[cell * 3 * stride + k];
+  CS_FOR_FACES(g, cell, f) {
+    cs_real_t rise[CS_MAX_STRIDE];
+    const vec_t r = cs_to_face(g, f);
+    cs_rise_to_other(g, f, &a->field, stride, NULL, NULL, rise);
+    CS_FOR_COMPONENTS(stride, k) {
+      const cs_real_t along = vec_dot(vec_load(gradient, k), r);
+      allowed[k][0] = cs_max(allowed[k][0], -rise[k]);
+      allowed[k][1] = cs_max(allowed[k][1], rise[k]);
+      reached[k][0] = cs_max(reached[k][0], -along);
+      reached[k][1] = cs_max(reached[k][1], along);
+    }
+  }
+  CS_FOR_COMPONENTS(stride, k) {
+    cs_real_t share = 1;
+    CS_FOR_COMPONENTS(2, side)
+      if (share * reached[k][side] > allowed[k][side])
+        share = allowed[k][side] / reached[k][side];
+    vec_put(gradient, k, vec_scale(share, vec_load(gradient, k)));
+  }
+  cs_store(a->gradient, cell, 3 * stride, gradient);
+}

@@ -1,0 +1,121 @@
+#pragma once
+
+#include "alge/transport.h"
+
+typedef struct {
+  int form;
+  cs_geometry_t geometry;
+  cs_field_t field;
+  cs_terms_t terms;
+  cs_real_t *result;
+  cs_real_t *diagonal, *value; // of the matrix
+} transport_args_t;
+
+// Convection or diffusion alone, per volume.
+CS_INLINE void transport_apply(const transport_args_t *a, cs_index_t cell, int form, const cs_terms_t *terms, cs_real_t sign)
+{
+  const cs_geometry_t *g = &a->geometry;
+  const int stride = CS_STRIDE_OF(form);
+  cs_real_t gain[CS_MAX_STRIDE] = {0};
+  CS_FOR_FACES(g, cell, f) {
+    const cs_passage_t p = cs_passage(g, f, terms);
+    if (f.boundary < 0) {
+      cs_pass_inside(g, f, &a->field, stride, CS_IS_CORRECTED(form), terms->convection, p, gain);
+    } else {
+      const cs_rim_t rim = cs_rim(g, f, &a->field, stride, CS_IS_CORRECTED(form));
+      CS_FOR_COMPONENTS(stride, k)
+        gain[k] += p.diffusion * (rim.value[k] - rim.inside[k]) - p.flux * (rim.value[k] - cs_field_at(&a->field, stride, cell, k));
+    }
+  }
+  const cs_real_t scale = sign / g->volume[cell];
+  CS_FOR_COMPONENTS(stride, k)
+    gain[k] *= scale;
+  cs_store(a->result, cell, stride, gain);
+}
+
+CS_KERNEL_FOR(transport_laplacian, transport_args_t, a, cell, form, CS_FORMS)
+{
+  const cs_terms_t terms = {NULL, CS_CONVECTION_CENTRED, 1, NULL, 0, NULL, NULL, NULL, 0};
+  transport_apply(a, cell, form, &terms, a->terms.diffusivity);
+}
+
+CS_KERNEL_FOR(transport_convection, transport_args_t, a, cell, form, CS_FORMS)
+{
+  const cs_terms_t terms = {a->terms.flux, a->terms.convection, 0, NULL, 0, NULL, NULL, NULL, 0};
+  transport_apply(a, cell, form, &terms, -1);
+}
+
+CS_INLINE cs_real_t transport_inertia(const transport_args_t *a, cs_index_t cell)
+{
+  return a->geometry.volume[cell] * (a->terms.rate + (a->terms.cell_rate ? a->terms.cell_rate[cell] : 0));
+}
+
+// The matrix's entry for the other cell. It is upwinded as far as the scheme is, and further where neither diffusion nor
+// inertia would keep the matrix near diagonal dominance. Both cells add the same diffusion, so it stays conservative.
+CS_INLINE cs_real_t transport_coupling(const transport_args_t *a, cs_face_t f, cs_passage_t p)
+{
+  const cs_real_t diffusion = p.diffusivity * a->geometry.implicit_conductance[f.id];
+  cs_real_t added = cs_scheme_share(a->terms.convection, p) * p.upwinding;
+  const cs_real_t lacking = p.upwinding - diffusion, inertia = transport_inertia(a, f.cell);
+  if (lacking - inertia / 2 > added)
+    added = cs_max(added, lacking - cs_max(inertia, transport_inertia(a, f.other)) / 2);
+  return p.flux * cs_face_share(&a->geometry, f) - diffusion - added;
+}
+
+// Adds what enters through a boundary face, and returns the face's part of the diagonal.
+CS_INLINE cs_real_t transport_through_boundary(const transport_args_t *a, cs_face_t f, int form, cs_passage_t p, cs_real_t gain[])
+{
+  const cs_geometry_t *g = &a->geometry;
+  const int stride = CS_STRIDE_OF(form);
+  const cs_rim_t rim = cs_rim(g, f, &a->field, stride, CS_IS_CORRECTED(form));
+  const cs_real_t carried = p.flux * cs_outflow_share(p, &rim);
+  const cs_real_t lost = rim.kind == CS_FACE_GIVEN ? a->terms.backflow * rim.weight * cs_max(-p.flux, 0) : 0;
+  CS_FOR_COMPONENTS(stride, k) {
+    const cs_real_t own = cs_field_at(&a->field, stride, f.cell, k);
+    gain[k] += (p.diffusion - carried) * (rim.value[k] - rim.inside[k]) - p.flux * (rim.inside[k] - own) - lost * own;
+  }
+  const cs_real_t diffusion = p.diffusivity * g->implicit_conductance[f.id];
+  if (stride == 3 && rim.kind == CS_FACE_SYMMETRY)
+    return diffusion;
+  if (stride == 3 && rim.kind == CS_FACE_WEDGE) {
+    const vec_t area = cs_face_area(g, f), sideways = vec_across(area, g->wedge_normal);
+    return diffusion * vec_dot(sideways, sideways) / vec_dot(area, area);
+  }
+  return (1 - rim.weight) * (diffusion - carried) + lost;
+}
+
+// The result is the cell's imbalance, and the matrix is nearly its derivative.
+CS_KERNEL_FOR(transport_assemble, transport_args_t, a, cell, form, CS_FORMS)
+{
+  const cs_geometry_t *g = &a->geometry;
+  const cs_terms_t *terms = &a->terms;
+  const int stride = CS_STRIDE_OF(form);
+  const cs_real_t inertia = transport_inertia(a, cell);
+  cs_real_t gain[CS_MAX_STRIDE], diagonal = inertia;
+  CS_FOR_COMPONENTS(stride, k) {
+    const cs_index_t i = cell * stride + k;
+    gain[k] = inertia * ((terms->rest ? terms->rest[i] : 0) - a->field.values[i]);
+    if (terms->source)
+      gain[k] += g->volume[cell] * terms->source[i];
+  }
+  CS_FOR_FACES(g, cell, f) {
+    const cs_passage_t p = cs_passage(g, f, terms);
+    if (f.boundary < 0) {
+      cs_pass_inside(g, f, &a->field, stride, CS_IS_CORRECTED(form), terms->convection, p, gain);
+      diagonal -= a->value[f.slot] = f.other == cell ? 0 : transport_coupling(a, f, p);
+    } else {
+      diagonal += transport_through_boundary(a, f, form, p, gain);
+    }
+  }
+  a->diagonal[cell] = diagonal;
+  cs_store(a->result, cell, stride, gain);
+}
+
+typedef struct {
+  cs_real_t *values, *change;
+} transport_update_args_t;
+
+CS_KERNEL(transport_update, transport_update_args_t, a, i)
+{
+  a->values[i] += a->change[i];
+}
