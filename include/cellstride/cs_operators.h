@@ -38,8 +38,8 @@ typedef enum {
 
 /**
  * A field's conditions, by boundary face. Where they are given, its value there is value + weight * inside, with inside
- * its value on the face's normal, as far in as the cell's centre. So a fixed value has weight 0, and a slope s along the
- * outward normal has weight 1 and value s times that distance. A NULL array is zeros.
+ * its value on the face's normal, as far in as the cell's centre. So a fixed value has weight 0, and a slope s along
+ * the outward normal has weight 1 and value s times that distance. A NULL array is zeros.
  */
 typedef struct {
   const cs_real_t *value; /**< stride for each face */

@@ -1,11 +1,11 @@
 // Convection and diffusion: as operators, and assembled into an equation.
 #include "alge/equation.h"
 
-#include <stdlib.h>
-
 #include "alge/transport_kernels.h"
+#include "base/object.h"
 
-static cs_status_t check_terms(const cs_grid_t *grid, const cs_field_t *field, const cs_terms_t *terms, const void *output)
+static cs_status_t check_terms(const cs_grid_t *grid, const cs_field_t *field, const cs_terms_t *terms,
+                               const void *output)
 {
   CS_TRY(cs_grid_check_field(grid, field, output));
   CS_REQUIRE(terms, "terms is NULL");
@@ -15,13 +15,17 @@ static cs_status_t check_terms(const cs_grid_t *grid, const cs_field_t *field, c
   return CS_OK;
 }
 
-static transport_args_t arguments(const cs_grid_t *grid, const cs_field_t *field, const cs_terms_t *terms, cs_real_t result[])
+static transport_args_t arguments(const cs_grid_t *grid, const cs_field_t *field, const cs_terms_t *terms,
+                                  cs_real_t result[])
 {
-  const int form = cs_scheme_needs_gradient(terms->convection) ? CS_CORRECTED + field->stride : cs_grid_form(grid, field);
-  return (transport_args_t){.form = form, .geometry = grid->geometry, .field = *field, .terms = *terms, .result = result};
+  const int form =
+      cs_scheme_needs_gradient(terms->convection) ? CS_CORRECTED + field->stride : cs_grid_form(grid, field);
+  return (transport_args_t){
+      .form = form, .geometry = grid->geometry, .field = *field, .terms = *terms, .result = result};
 }
 
-static cs_status_t apply(cs_grid_t *grid, const cs_kernel_t *kernel, const cs_field_t *field, cs_terms_t terms, cs_real_t result[])
+static cs_status_t apply(cs_grid_t *grid, const cs_kernel_t *kernel, const cs_field_t *field, cs_terms_t terms,
+                         cs_real_t result[])
 {
   CS_TRY(check_terms(grid, field, &terms, result));
   CS_REQUIRE(kernel != &transport_convection_kernel || terms.flux || grid->n_cells == 0, "flux is NULL");
@@ -34,17 +38,18 @@ cs_status_t cs_laplacian(cs_grid_t *grid, const cs_field_t *field, cs_real_t dif
   return CS_PUBLIC(apply(grid, &transport_laplacian_kernel, field, (cs_terms_t){.diffusivity = diffusivity}, result));
 }
 
-cs_status_t cs_convection(cs_grid_t *grid, const cs_field_t *field, cs_convection_t scheme, const cs_real_t flux[], cs_real_t result[])
+cs_status_t cs_convection(cs_grid_t *grid, const cs_field_t *field, cs_convection_t scheme, const cs_real_t flux[],
+                          cs_real_t result[])
 {
-  return CS_PUBLIC(apply(grid, &transport_convection_kernel, field, (cs_terms_t){.flux = flux, .convection = scheme}, result));
+  return CS_PUBLIC(
+      apply(grid, &transport_convection_kernel, field, (cs_terms_t){.flux = flux, .convection = scheme}, result));
 }
 
 static cs_status_t create(cs_grid_t *grid, int stride, cs_equation_t **result)
 {
   CS_TRY(cs_grid_check(grid, stride, grid, result));
-  cs_equation_t *equation = *result = malloc(sizeof *equation);
-  if (!equation)
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  CS_NEW_OBJECT(*result);
+  cs_equation_t *equation = *result;
   *equation = (cs_equation_t){.grid = grid, .stride = stride, .arena = {.stream = grid->stream}};
   CS_NEW_ZERO(&equation->arena, equation->imbalance, (cs_index_t)grid->n_cells * stride);
   CS_NEW(&equation->arena, equation->change, (cs_index_t)grid->n_cells * stride);
@@ -72,7 +77,8 @@ static cs_status_t assemble(cs_equation_t *equation, const cs_field_t *field, co
   CS_REQUIRE(equation, "equation is NULL");
   cs_grid_t *grid = equation->grid;
   CS_TRY(check_terms(grid, field, terms, equation->imbalance));
-  CS_REQUIRE(field->stride == equation->stride, "field has stride %d, and the equation %d", field->stride, equation->stride);
+  CS_REQUIRE(field->stride == equation->stride, "field has stride %d, and the equation %d", field->stride,
+             equation->stride);
   transport_args_t args = arguments(grid, field, terms, equation->imbalance);
   args.diagonal = equation->matrix->diagonal;
   args.value = equation->matrix->value;
@@ -92,7 +98,8 @@ static cs_status_t solve(cs_equation_t *equation, double tolerance, cs_real_t va
   CS_TRY(cs_grid_check(grid, equation->stride, equation->change, values));
   const cs_index_t n = (cs_index_t)grid->n_cells * equation->stride;
   CS_TRY(cs_zero_bytes(grid->stream, equation->change, (size_t)n * sizeof *values));
-  CS_TRY(cs_solver_run(equation->solver, (cs_tolerance_t){.relative = tolerance}, equation->imbalance, equation->change, &equation->convergence));
+  CS_TRY(cs_solver_run(equation->solver, (cs_tolerance_t){.relative = tolerance}, equation->imbalance, equation->change,
+                       &equation->convergence));
   CS_TRY(CS_LAUNCH(grid->stream, transport_update, n, values, equation->change));
   return cs_grid_exchange(grid, equation->stride, values);
 }

@@ -18,4 +18,3 @@ static inline bool cs_scheme_needs_gradient(cs_convection_t scheme)
 {
   return scheme >= CS_CONVECTION_LINEAR_UPWIND;
 }
-

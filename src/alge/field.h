@@ -73,7 +73,8 @@ CS_INLINE cs_rim_t cs_rim(const cs_geometry_t *g, cs_face_t f, const cs_field_t 
 
 CS_INLINE vec_t cs_face_gradient(const cs_geometry_t *g, cs_face_t f, const cs_field_t *field, int stride, int k)
 {
-  return vec_mix(cs_gradient_at(field, stride, f.cell, k), cs_gradient_at(field, stride, f.other, k), cs_face_share(g, f));
+  return vec_mix(cs_gradient_at(field, stride, f.cell, k), cs_gradient_at(field, stride, f.other, k),
+                 cs_face_share(g, f));
 }
 
 // The field's rise from the cell's centre to the other cell's, or to a boundary face by its conditions alone. lift, if
@@ -101,7 +102,8 @@ CS_INLINE cs_real_t cs_rise_to_other(const cs_geometry_t *g, cs_face_t f, const 
 CS_INLINE void cs_rise_to_face(const cs_geometry_t *g, cs_face_t f, const cs_field_t *field, int stride, bool corrected,
                                const cs_real_t *lift, cs_real_t rise[])
 {
-  cs_rise_to_other(g, f, field, stride, corrected ? field->gradient + (cs_index_t)f.cell * 3 * stride : NULL, lift, rise);
+  cs_rise_to_other(g, f, field, stride, corrected ? field->gradient + (cs_index_t)f.cell * 3 * stride : NULL, lift,
+                   rise);
   if (f.boundary < 0)
     CS_FOR_COMPONENTS(stride, k) {
       rise[k] *= cs_face_share(g, f);

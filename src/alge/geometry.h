@@ -38,7 +38,8 @@ CS_INLINE cs_face_t cs_face_at(const cs_geometry_t *g, cs_index_t id)
 CS_INLINE cs_face_t cs_before_faces(const cs_geometry_t *g, cs_index_t cell)
 {
   const cs_lnum_t *start = g->slices.start + (uint32_t)cell / CS_SLICE;
-  const cs_face_t f = {0, (cs_lnum_t)cell, 0, 0, 0, start[0] + (cs_lnum_t)((uint32_t)cell % CS_SLICE) - CS_SLICE, start[1]};
+  const cs_face_t f = {0,       (cs_lnum_t)cell, 0, 0, 0, start[0] + (cs_lnum_t)((uint32_t)cell % CS_SLICE) - CS_SLICE,
+                       start[1]};
   return f;
 }
 

@@ -16,7 +16,8 @@ cs_status_t cs_grid_gradient(cs_grid_t *grid, cs_gradient_method_t method, cs_fi
                              cs_real_t scale, cs_real_t gradient[])
 {
   if (method == CS_GRADIENT_LEAST_SQUARES)
-    return CS_LAUNCH(grid->stream, gradient_least_squares, grid->n_cells, field.stride, grid->geometry, field, lift, scale, gradient);
+    return CS_LAUNCH(grid->stream, gradient_least_squares, grid->n_cells, field.stride, grid->geometry, field, lift,
+                     scale, gradient);
   field.gradient = NULL;
   if (!grid->regular) {
     CS_TRY(reserve_first_gradient(grid, field.stride));
@@ -24,19 +25,24 @@ cs_status_t cs_grid_gradient(cs_grid_t *grid, cs_gradient_method_t method, cs_fi
     CS_TRY(cs_grid_exchange(grid, 3 * field.stride, grid->first_gradient));
     field.gradient = grid->first_gradient;
   }
-  return CS_LAUNCH(grid->stream, gradient_green_gauss, grid->n_cells, cs_grid_form(grid, &field), grid->geometry, field, lift, scale, gradient);
+  return CS_LAUNCH(grid->stream, gradient_green_gauss, grid->n_cells, cs_grid_form(grid, &field), grid->geometry, field,
+                   lift, scale, gradient);
 }
 
-static cs_field_t field_of(const cs_grid_t *grid, int stride, const cs_real_t values[], const cs_conditions_t *conditions)
+static cs_field_t field_of(const cs_grid_t *grid, int stride, const cs_real_t values[],
+                           const cs_conditions_t *conditions)
 {
-  return (cs_field_t){.stride = stride, .values = values, .conditions = conditions ? *conditions : (cs_conditions_t){.kind = grid->all_free}};
+  return (cs_field_t){.stride = stride,
+                      .values = values,
+                      .conditions = conditions ? *conditions : (cs_conditions_t){.kind = grid->all_free}};
 }
 
 static cs_status_t compute(cs_grid_t *grid, cs_gradient_method_t method, int stride, const cs_real_t field[],
                            const cs_conditions_t *conditions, cs_real_t gradient[])
 {
   CS_TRY(cs_grid_check(grid, stride, field, gradient));
-  CS_REQUIRE(method == CS_GRADIENT_GREEN_GAUSS || method == CS_GRADIENT_LEAST_SQUARES, "method %d is unknown", (int)method);
+  CS_REQUIRE(method == CS_GRADIENT_GREEN_GAUSS || method == CS_GRADIENT_LEAST_SQUARES, "method %d is unknown",
+             (int)method);
   return cs_grid_gradient(grid, method, field_of(grid, stride, field, conditions), NULL, 1, gradient);
 }
 
@@ -46,14 +52,16 @@ cs_status_t cs_gradient(cs_grid_t *grid, cs_gradient_method_t method, int stride
   return CS_PUBLIC(compute(grid, method, stride, field, conditions, gradient));
 }
 
-static cs_status_t limit(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions, cs_real_t gradient[])
+static cs_status_t limit(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions,
+                         cs_real_t gradient[])
 {
   CS_TRY(cs_grid_check(grid, stride, field, gradient));
   return CS_LAUNCH(grid->stream, gradient_limit, grid->n_cells, .form = stride, .geometry = grid->geometry,
                    .field = field_of(grid, stride, field, conditions), .gradient = gradient);
 }
 
-cs_status_t cs_limit_gradient(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions, cs_real_t gradient[])
+cs_status_t cs_limit_gradient(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions,
+                              cs_real_t gradient[])
 {
   return CS_PUBLIC(limit(grid, stride, field, conditions, gradient));
 }

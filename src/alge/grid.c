@@ -1,10 +1,10 @@
 #include "alge/grid.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "alge/grid_kernels.h"
 #include "base/comm.h"
+#include "base/object.h"
 
 static const double ROUND_OFF = 1e-8; // of a mesh's angles
 
@@ -21,7 +21,8 @@ static cs_status_t lay_out_slots(cs_grid_t *grid)
       const cs_lnum_t other = mesh->face_cells[cs_face_of(mesh->cell_faces[k])][mesh->cell_faces[k] >= 0];
       neighbours[k] = other < 0 ? cell : other;
     }
-  CS_TRY(cs_pattern_create(grid->stream, mesh->n_cells, start, neighbours, mesh->n_ghosts, mesh->ghost_ids, &grid->pattern));
+  CS_TRY(cs_pattern_create(grid->stream, mesh->n_cells, start, neighbours, mesh->n_ghosts, mesh->ghost_ids,
+                           &grid->pattern));
   cs_arena_free(&scratch, neighbours);
 
   const cs_lnum_t n_slots = grid->pattern->n_slots, none = CS_NO_FACE;
@@ -38,12 +39,12 @@ static cs_status_t lay_out_slots(cs_grid_t *grid)
 }
 
 // The host uses the mesh's own arrays, and a GPU copies.
-#define SHARE(grid, array, count, source) \
-  do { \
-    if ((grid)->stream->on_gpu) \
+#define SHARE(grid, array, count, source)                \
+  do {                                                   \
+    if ((grid)->stream->on_gpu)                          \
       CS_NEW_COPY(&(grid)->arena, array, count, source); \
-    else \
-      (array) = (const void *)(source); \
+    else                                                 \
+      (array) = (const void *)(source);                  \
   } while (0)
 
 static cs_status_t share_mesh(cs_grid_t *grid)
@@ -128,13 +129,16 @@ static cs_status_t measure_domain(cs_grid_t *grid)
 static cs_status_t create(const cs_mesh_t *mesh, cs_stream_t *stream, cs_grid_t **result)
 {
   CS_REQUIRE(mesh, "mesh is NULL");
-  CS_REQUIRE(stream, "stream is NULL");
+  CS_TRY(cs_stream_resolve(&stream));
   CS_REQUIRE(mesh->n_inverted == 0, "mesh has inverted cells");
-  cs_grid_t *grid = *result = malloc(sizeof *grid);
-  if (!grid)
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
-  *grid = (cs_grid_t){.mesh = mesh, .stream = stream, .arena = {.stream = stream}, .n_cells = mesh->n_cells,
-                      .n_with_ghosts = mesh->n_cells + mesh->n_ghosts, .n_faces = mesh->n_faces,
+  CS_NEW_OBJECT(*result);
+  cs_grid_t *grid = *result;
+  *grid = (cs_grid_t){.mesh = mesh,
+                      .stream = stream,
+                      .arena = {.stream = stream},
+                      .n_cells = mesh->n_cells,
+                      .n_with_ghosts = mesh->n_cells + mesh->n_ghosts,
+                      .n_faces = mesh->n_faces,
                       .n_boundary_faces = mesh->n_boundary_faces};
   CS_TRY(lay_out_slots(grid));
   CS_TRY(share_mesh(grid));

@@ -12,14 +12,14 @@ struct cs_grid {
   cs_pattern_t *pattern; // of matrices on it
   cs_geometry_t geometry;
   cs_lnum_t n_cells, n_with_ghosts, n_faces, n_boundary_faces;
-  bool regular;               // every face is orthogonal and unskewed to round-off, so nothing needs correcting
-  cs_real_t volume;           // of all ranks' cells
-  cs_real_t least_size;       // of a cell: its volume over its largest face
-  cs_real_t length;           // the hydraulic diameter, or the diagonal if that is less
+  bool regular;                     // every face is orthogonal and unskewed to round-off, so nothing needs correcting
+  cs_real_t volume;                 // of all ranks' cells
+  cs_real_t least_size;             // of a cell: its volume over its largest face
+  cs_real_t length;                 // the hydraulic diameter, or the diagonal if that is less
   const cs_lnum_t **boundary_faces; // the mesh's lists
-  unsigned char *all_free;    // a kind for each boundary face
-  cs_real_t *totals;          // CS_MAX_TOTALS, for reductions on their way to the host
-  cs_real_t *first_gradient;  // of two passes; grows to the largest stride asked
+  unsigned char *all_free;          // a kind for each boundary face
+  cs_real_t *totals;                // CS_MAX_TOTALS, for reductions on their way to the host
+  cs_real_t *first_gradient;        // of two passes; grows to the largest stride asked
   int first_gradient_stride;
 };
 

@@ -7,7 +7,8 @@ static cs_status_t apply(cs_grid_t *grid, const cs_kernel_t *kernel, const cs_fi
   CS_TRY(cs_grid_check_field(grid, field, result));
   CS_REQUIRE(kernel != &operator_divergence_kernel || field->stride > 1, "field is a scalar, which has no divergence");
   const operator_args_t args = {cs_grid_form(grid, field), grid->geometry, *field, NULL, result};
-  return cs_launch(grid->stream, kernel, kernel == &operator_interpolate_kernel ? grid->n_faces : grid->n_cells, &args, false);
+  return cs_launch(grid->stream, kernel, kernel == &operator_interpolate_kernel ? grid->n_faces : grid->n_cells, &args,
+                   false);
 }
 
 cs_status_t cs_interpolate(cs_grid_t *grid, const cs_field_t *field, cs_real_t face_values[])
@@ -26,10 +27,12 @@ cs_status_t cs_flux_divergence(cs_grid_t *grid, int stride, const cs_real_t flux
   return CS_PUBLIC(apply(grid, &operator_flux_divergence_kernel, &field, divergence));
 }
 
-static cs_status_t apply_to_gradient(cs_grid_t *grid, const cs_kernel_t *kernel, const cs_real_t gradient[], cs_real_t result[])
+static cs_status_t apply_to_gradient(cs_grid_t *grid, const cs_kernel_t *kernel, const cs_real_t gradient[],
+                                     cs_real_t result[])
 {
   CS_TRY(cs_grid_check(grid, 3, gradient, result));
-  return cs_launch(grid->stream, kernel, grid->n_cells, &(operator_args_t){.field.gradient = gradient, .result = result}, false);
+  return cs_launch(grid->stream, kernel, grid->n_cells,
+                   &(operator_args_t){.field.gradient = gradient, .result = result}, false);
 }
 
 cs_status_t cs_curl(cs_grid_t *grid, const cs_real_t gradient[], cs_real_t curl[])
@@ -52,9 +55,11 @@ static cs_status_t integrate(cs_grid_t *grid, const int *boundary, const cs_fiel
   CS_TRY(cs_agree(CS_OK));
   if (boundary)
     CS_TRY(CS_LAUNCH_GLOBAL(grid->stream, operator_surface_integral, grid->mesh->boundaries[*boundary].n_faces,
-                            cs_grid_form(grid, field), grid->geometry, *field, grid->boundary_faces[*boundary], grid->totals));
+                            cs_grid_form(grid, field), grid->geometry, *field, grid->boundary_faces[*boundary],
+                            grid->totals));
   else
-    CS_TRY(CS_LAUNCH_GLOBAL(grid->stream, operator_volume_integral, grid->n_cells, field->stride, grid->geometry, *field, NULL, grid->totals));
+    CS_TRY(CS_LAUNCH_GLOBAL(grid->stream, operator_volume_integral, grid->n_cells, field->stride, grid->geometry,
+                            *field, NULL, grid->totals));
   return cs_fetch(grid->stream, integral, grid->totals, (size_t)field->stride * sizeof *integral);
 }
 

@@ -13,7 +13,8 @@ typedef struct {
 CS_KERNEL_FOR(operator_interpolate, operator_args_t, a, face, form, CS_FORMS)
 {
   cs_real_t values[CS_MAX_STRIDE];
-  cs_face_values(&a->geometry, cs_face_at(&a->geometry, face), &a->field, CS_STRIDE_OF(form), CS_IS_CORRECTED(form), values);
+  cs_face_values(&a->geometry, cs_face_at(&a->geometry, face), &a->field, CS_STRIDE_OF(form), CS_IS_CORRECTED(form),
+                 values);
   cs_store(a->result, face, CS_STRIDE_OF(form), values);
 }
 
@@ -51,13 +52,15 @@ CS_KERNEL_FOR(operator_flux_divergence, operator_args_t, a, cell, form, 1, 3, 6)
 
 CS_KERNEL(operator_curl, operator_args_t, a, cell)
 {
-  const vec_t u = cs_gradient_at(&a->field, 3, cell, 0), v = cs_gradient_at(&a->field, 3, cell, 1), w = cs_gradient_at(&a->field, 3, cell, 2);
+  const vec_t u = cs_gradient_at(&a->field, 3, cell, 0), v = cs_gradient_at(&a->field, 3, cell, 1),
+              w = cs_gradient_at(&a->field, 3, cell, 2);
   vec_store(a->result, cell, vec(w.y - v.z, u.z - w.x, v.x - u.y));
 }
 
 CS_KERNEL(operator_strain_rate, operator_args_t, a, cell)
 {
-  const vec_t u = cs_gradient_at(&a->field, 3, cell, 0), v = cs_gradient_at(&a->field, 3, cell, 1), w = cs_gradient_at(&a->field, 3, cell, 2);
+  const vec_t u = cs_gradient_at(&a->field, 3, cell, 0), v = cs_gradient_at(&a->field, 3, cell, 1),
+              w = cs_gradient_at(&a->field, 3, cell, 2);
   const cs_real_t strain_rate[6] = {u.x, v.y, w.z, (u.y + v.x) / 2, (v.z + w.y) / 2, (u.z + w.x) / 2};
   cs_store(a->result, cell, 6, strain_rate);
 }

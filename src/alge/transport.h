@@ -6,9 +6,9 @@
 
 // A face's part in the terms.
 typedef struct {
-  cs_real_t flux;      // out of the cell
+  cs_real_t flux;                   // out of the cell
   cs_real_t diffusivity, diffusion; // the second is times the conductance
-  cs_real_t upwinding; // the diffusion that would turn centred convection into upwind
+  cs_real_t upwinding;              // the diffusion that would turn centred convection into upwind
 } cs_passage_t;
 
 CS_INLINE cs_passage_t cs_passage(const cs_geometry_t *g, cs_face_t f, const cs_terms_t *terms)
@@ -71,7 +71,9 @@ CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_fiel
       gain[k] += vec_dot(slope, oblique);
     }
     if (biased > 0)
-      to_face += biased * (cs_scheme_rise(g, f, field, stride, k, corrected ? scheme : CS_CONVECTION_UPWIND, p.flux > 0, rise, to_face) - to_face);
+      to_face += biased * (cs_scheme_rise(g, f, field, stride, k, corrected ? scheme : CS_CONVECTION_UPWIND, p.flux > 0,
+                                          rise, to_face) -
+                           to_face);
     gain[k] = fma(p.diffusion, rise, fma(-p.flux, to_face, gain[k]));
   }
 }

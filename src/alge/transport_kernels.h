@@ -12,7 +12,8 @@ typedef struct {
 } transport_args_t;
 
 // Convection or diffusion alone, per volume.
-CS_INLINE void transport_apply(const transport_args_t *a, cs_index_t cell, int form, const cs_terms_t *terms, cs_real_t sign)
+CS_INLINE void transport_apply(const transport_args_t *a, cs_index_t cell, int form, const cs_terms_t *terms,
+                               cs_real_t sign)
 {
   const cs_geometry_t *g = &a->geometry;
   const int stride = CS_STRIDE_OF(form);
@@ -24,7 +25,8 @@ CS_INLINE void transport_apply(const transport_args_t *a, cs_index_t cell, int f
     } else {
       const cs_rim_t rim = cs_rim(g, f, &a->field, stride, CS_IS_CORRECTED(form));
       CS_FOR_COMPONENTS(stride, k)
-        gain[k] += p.diffusion * (rim.value[k] - rim.inside[k]) - p.flux * (rim.value[k] - cs_field_at(&a->field, stride, cell, k));
+        gain[k] += p.diffusion * (rim.value[k] - rim.inside[k]) -
+                   p.flux * (rim.value[k] - cs_field_at(&a->field, stride, cell, k));
     }
   }
   const cs_real_t scale = sign / g->volume[cell];
@@ -50,8 +52,9 @@ CS_INLINE cs_real_t transport_inertia(const transport_args_t *a, cs_index_t cell
   return a->geometry.volume[cell] * (a->terms.rate + (a->terms.cell_rate ? a->terms.cell_rate[cell] : 0));
 }
 
-// The matrix's entry for the other cell. It is upwinded as far as the scheme is, and further where neither diffusion nor
-// inertia would keep the matrix near diagonal dominance. Both cells add the same diffusion, so it stays conservative.
+// The matrix's entry for the other cell. It is upwinded as far as the scheme is, and further where neither diffusion
+// nor inertia would keep the matrix near diagonal dominance. Both cells add the same diffusion, so it stays
+// conservative.
 CS_INLINE cs_real_t transport_coupling(const transport_args_t *a, cs_face_t f, cs_passage_t p)
 {
   const cs_real_t diffusion = p.diffusivity * a->geometry.implicit_conductance[f.id];
@@ -63,7 +66,8 @@ CS_INLINE cs_real_t transport_coupling(const transport_args_t *a, cs_face_t f, c
 }
 
 // Adds what enters through a boundary face, and returns the face's part of the diagonal.
-CS_INLINE cs_real_t transport_through_boundary(const transport_args_t *a, cs_face_t f, int form, cs_passage_t p, cs_real_t gain[])
+CS_INLINE cs_real_t transport_through_boundary(const transport_args_t *a, cs_face_t f, int form, cs_passage_t p,
+                                               cs_real_t gain[])
 {
   const cs_geometry_t *g = &a->geometry;
   const int stride = CS_STRIDE_OF(form);

@@ -1,0 +1,58 @@
+// Totals over a boundary, of just what the equations let through it.
+#pragma once
+
+#include "alge/transport.h"
+
+typedef struct {
+  cs_geometry_t geometry;
+  const cs_lnum_t *faces;
+  cs_field_t field, pressure;
+  cs_terms_t terms;
+  const cs_real_t *lift;
+  cs_real_t density;
+  cs_real_t *result;
+} measure_args_t;
+
+CS_INLINE cs_rim_t measure_rim(const measure_args_t *a, cs_face_t f, const cs_field_t *field, int stride,
+                               const cs_real_t *lift)
+{
+  cs_real_t gradient[9];
+  cs_least_squares(&a->geometry, f.cell, field, stride, lift, gradient);
+  return cs_rim_with(&a->geometry, f, field, stride, gradient);
+}
+
+// Area, flow rate and force.
+CS_REDUCTION(measure_load, measure_args_t, a, i, total, 5, 0)
+{
+  const cs_geometry_t *g = &a->geometry;
+  const cs_face_t f = cs_face_at(g, g->n_interior_faces + a->faces[i]);
+  const cs_passage_t p = cs_passage(g, f, &a->terms);
+  const cs_rim_t velocity = measure_rim(a, f, &a->field, 3, NULL),
+                 pressure = measure_rim(a, f, &a->pressure, 1, a->lift);
+  const cs_real_t pushing = pressure.value[0] + (a->lift ? pressure.weight * a->lift[f.id] : 0);
+  const vec_t slip = vec_sub(vec_load(velocity.inside, 0), vec_load(velocity.value, 0));
+  const vec_t force = vec_add(vec_scale(pushing, cs_face_area(g, f)), a->density * p.diffusion, slip);
+  total[0] += vec_norm(cs_face_area(g, f));
+  total[1] += p.flux;
+  vec_put(total + 2, 0, vec_add(vec_load(total + 2, 0), 1, force));
+}
+
+CS_FINISH(measure_load, a, total)
+{
+  cs_store_own(a->result, 0, 5, total);
+}
+
+// Diffusion and convection.
+CS_REDUCTION(measure_transfer, measure_args_t, a, i, total, 2, 0)
+{
+  const cs_face_t f = cs_face_at(&a->geometry, a->geometry.n_interior_faces + a->faces[i]);
+  const cs_passage_t p = cs_passage(&a->geometry, f, &a->terms);
+  const cs_rim_t rim = measure_rim(a, f, &a->field, 1, NULL);
+  total[0] += p.diffusion * (rim.value[0] - rim.inside[0]);
+  total[1] -= p.flux * (rim.inside[0] + cs_outflow_share(p, &rim) * (rim.value[0] - rim.inside[0]));
+}
+
+CS_FINISH(measure_transfer, a, total)
+{
+  cs_store_own(a->result, 0, 2, total);
+}

@@ -1,0 +1,94 @@
+// What acts on the velocity beside convection and diffusion, and how fast things happen.
+#include "flow/flow.h"
+#include "flow/momentum_kernels.h"
+
+static vec_t driving_direction(const cs_flow_t *flow)
+{
+  const double speed = vec_norm(flow->bulk_velocity);
+  return vec_scale(speed > 0 ? 1 / speed : 0, flow->bulk_velocity);
+}
+
+static cs_status_t sum_body_force(cs_flow_t *flow)
+{
+  cs_grid_t *grid = flow->grid;
+  CS_TRY(CS_LAUNCH(flow->stream, force_start, grid->n_cells, .force = flow->force, .source = flow->source,
+                   .direction = driving_direction(flow), .monitor = flow->monitor));
+  for (const cs_carried_t *scalar = flow->scalars; scalar < flow->scalars + flow->n_scalars; scalar++)
+    if (scalar->expansion != 0)
+      CS_TRY(CS_LAUNCH(flow->stream, force_add_buoyancy, grid->n_cells, .force = flow->force, .scalar = scalar->values,
+                       .direction = vec_scale(-scalar->expansion, flow->gravity), .reference = scalar->reference));
+  CS_TRY(cs_grid_exchange(grid, 3, flow->force));
+  return CS_LAUNCH(flow->stream, force_lift, grid->n_faces, grid->geometry, flow->force, flow->density, flow->lift);
+}
+
+cs_status_t cs_flow_update_forces(cs_flow_t *flow)
+{
+  if (flow->force)
+    CS_TRY(sum_body_force(flow));
+  CS_TRY(cs_grid_gradient(flow->grid, CS_GRADIENT_GREEN_GAUSS, cs_pressure_field(flow), flow->lift, -1 / flow->density,
+                          flow->acceleration));
+  return cs_grid_exchange(flow->grid, 3, flow->acceleration);
+}
+
+// The rate at which the flow as a whole settles. The last term keeps a fluid at rest from being thrown.
+static double settling_rate(const cs_flow_t *flow)
+{
+  const double length = flow->grid->length, speed = fmax(flow->seen.speed, flow->seen.boundary_speed);
+  return X("X_V", 40) * flow->velocity.diffusivity / (length * length) + X("X_U", 1) * speed / length +
+         (flow->progress.steps < 10 ? sqrt(flow->seen.acceleration / length) : 0);
+}
+
+cs_status_t cs_flow_update_rates(cs_flow_t *flow, bool pseudo_too)
+{
+  cs_grid_t *grid = flow->grid;
+  CS_TRY(CS_LAUNCH(flow->stream, momentum_rates, grid->n_cells, .geometry = grid->geometry,
+                   .conditions = flow->velocity.conditions, .flux = flow->flux,
+                   .force = flow->buoyant ? flow->force : NULL, .viscosity = flow->velocity.diffusivity,
+                   .stiffness = flow->stiffness, .pseudo_rate = pseudo_too ? flow->pseudo_rate : NULL,
+                   .caution = 1 / flow->relaxation - 1, .least_rate = settling_rate(flow), .theta = X("X_T", 0.1),
+                   .nb = X("X_N", 1)));
+  if (pseudo_too)
+    CS_TRY(cs_grid_exchange(grid, 1, flow->pseudo_rate));
+  return cs_grid_exchange(grid, 1, flow->stiffness);
+}
+
+cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow, double rate)
+{
+  const bulk_args_t args = {
+      flow->grid->geometry.volume, flow->pseudo_rate,     rate,         vec_norm(flow->bulk_velocity),
+      driving_direction(flow),     flow->velocity.values, flow->monitor};
+  if (args.speed == 0)
+    return CS_OK;
+  CS_TRY(cs_launch(flow->stream, &bulk_measure_kernel, flow->grid->n_cells, &args, true));
+  return cs_launch(flow->stream, &bulk_correct_kernel, flow->grid->n_with_ghosts, &args, false);
+}
+
+cs_status_t cs_flow_observe(cs_flow_t *flow)
+{
+  const cs_grid_t *grid = flow->grid;
+  const monitor_args_t args = {.geometry = grid->geometry,
+                               .conditions = flow->velocity.conditions,
+                               .velocity = flow->velocity.values,
+                               .flux = flow->flux,
+                               .force = flow->steady ? flow->force : NULL,
+                               .buoyancy = flow->buoyant ? flow->force : NULL,
+                               .acceleration = flow->steady || flow->progress.steps == 0 ? flow->acceleration : NULL,
+                               .pressure = flow->pressure,
+                               .volume = grid->volume,
+                               .monitor = flow->monitor};
+  CS_TRY(cs_launch(flow->stream, &monitor_gather_kernel, grid->n_cells, &args, true));
+  if (flow->closed)
+    CS_TRY(cs_launch(flow->stream, &monitor_centre_pressure_kernel, grid->n_with_ghosts, &args, false));
+  return cs_fetch(flow->stream, &flow->seen, flow->monitor, sizeof flow->seen);
+}
+
+cs_status_t cs_flow_view(cs_flow_t *flow, const cs_carried_t *carried, bool for_convection, cs_field_t *field)
+{
+  *field = cs_carried_field(carried);
+  if (flow->grid->regular && !(for_convection && cs_scheme_needs_gradient(carried->convection)))
+    return CS_OK;
+  CS_TRY(cs_grid_gradient(flow->grid, getenv("X_GG") ? CS_GRADIENT_GREEN_GAUSS : CS_GRADIENT_LEAST_SQUARES, *field,
+                          NULL, 1, flow->gradient));
+  field->gradient = flow->gradient;
+  return cs_grid_exchange(flow->grid, 3 * field->stride, flow->gradient);
+}

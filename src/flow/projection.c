@@ -1,0 +1,104 @@
+// Face fluxes from the velocity, and the projection that frees both of divergence.
+#include "cellstride/cs_array.h"
+#include "flow/flow.h"
+#include "flow/projection_kernels.h"
+
+static const double STEP_TOLERANCE = 1e-4;   // of the divergence that a step starts from
+static const double STEADY_TOLERANCE = 0.05; // of that of an iteration
+static const double START_TOLERANCE = 1e-10;
+static const double FLUX_TOLERANCE = 1e-10; // no divergence below this share of the fluxes is worth removing
+
+// The share of the viscosity in the rotational form. The whole is unstable with outlets.
+static const double ROTATION = 0.5;
+
+// On an irregular mesh a projection leaves a share of the cells' divergence to the next.
+enum { START_SWEEPS = 4 };
+
+static projection_args_t arguments(const cs_flow_t *flow)
+{
+  return (projection_args_t){.corrected = !flow->grid->regular,
+                             .geometry = flow->grid->geometry,
+                             .type = flow->boundary_types,
+                             .pressure = cs_pressure_field(flow),
+                             .potential = {.stride = 1,
+                                           .values = flow->potential,
+                                           .gradient = flow->work,
+                                           .conditions = flow->potential_conditions},
+                             .lift = flow->lift,
+                             .stiffness = flow->stiffness,
+                             .density = flow->density,
+                             .rotation = X("X_R", ROTATION) * flow->velocity.diffusivity,
+                             .flux = flow->flux,
+                             .defect = flow->defect,
+                             .shortfall = flow->shortfall,
+                             .divergence = flow->divergence,
+                             .new_velocity = flow->velocity.values,
+                             .diagonal = flow->laplacian->diagonal,
+                             .value = flow->laplacian->value,
+                             .n_cells = flow->grid->n_cells};
+}
+
+cs_status_t cs_projection_assemble(cs_flow_t *flow, const cs_real_t *pseudo_rate)
+{
+  projection_args_t args = arguments(flow);
+  args.pseudo_rate = pseudo_rate;
+  CS_TRY(cs_launch(flow->stream, &projection_assemble_kernel, flow->grid->n_cells, &args, false));
+  return cs_solver_update(flow->pressure_solver);
+}
+
+static cs_status_t solve_potential(cs_flow_t *flow, double relative, double absolute, cs_convergence_t *convergence)
+{
+  const cs_tolerance_t tolerance = {.relative = fmin(relative * flow->tolerance_factor, 0.5),
+                                    .absolute = absolute * flow->tolerance_factor};
+  CS_TRY(cs_arrays_set_scalar(flow->stream, flow->grid->n_cells, 1, 0, 1, &flow->potential));
+  CS_TRY(cs_solver_run(flow->pressure_solver, tolerance, flow->shortfall, flow->potential, convergence));
+  flow->progress.pressure_iterations = convergence->iterations;
+  return cs_grid_exchange(flow->grid, 1, flow->potential);
+}
+
+static cs_status_t project(cs_flow_t *flow, projection_args_t *args, double tolerance, cs_convergence_t *convergence)
+{
+  cs_grid_t *grid = flow->grid;
+  CS_TRY(cs_flow_view(flow, &flow->velocity, false, &args->velocity));
+  CS_TRY(cs_launch(flow->stream, &projection_predict_flux_kernel, grid->n_faces, args, false));
+  CS_TRY(cs_launch(flow->stream, &projection_shortfall_kernel, grid->n_cells, args, false));
+  CS_TRY(solve_potential(flow, tolerance, FLUX_TOLERANCE * flow->seen.flux_norm, convergence));
+  cs_field_t pot = args->potential;
+  if (getenv("X_PF"))
+    pot.conditions.kind = flow->pressure_conditions.kind;
+  CS_TRY(cs_grid_gradient(grid, CS_GRADIENT_GREEN_GAUSS, pot, NULL, 1, flow->work));
+  CS_TRY(cs_grid_exchange(grid, 3, flow->work));
+  CS_TRY(cs_launch(flow->stream, &projection_correct_flux_kernel, grid->n_faces, args, false));
+  return cs_launch(flow->stream, &projection_correct_cells_kernel, grid->n_with_ghosts, args, false);
+}
+
+cs_status_t cs_project(cs_flow_t *flow, double rate)
+{
+  projection_args_t args = arguments(flow);
+  args.rate = rate;
+  args.pseudo_rate = flow->pseudo_rate;
+  args.acceleration = flow->acceleration;
+  args.new_pressure = flow->pressure;
+  cs_convergence_t convergence;
+  CS_TRY(project(flow, &args, flow->steady ? X("X_PT", STEADY_TOLERANCE) : STEP_TOLERANCE, &convergence));
+  return cs_grid_exchange(flow->grid, 1, flow->pressure);
+}
+
+cs_status_t cs_projection_start(cs_flow_t *flow, double *imbalance)
+{
+  projection_args_t args = arguments(flow);
+  cs_convergence_t convergence;
+  for (int sweeps_left = flow->grid->regular ? 0 : START_SWEEPS - 1; sweeps_left >= 0; sweeps_left--)
+    CS_TRY(project(flow, &args, sweeps_left ? STEP_TOLERANCE : START_TOLERANCE, &convergence));
+  *imbalance = convergence.imbalance;
+  return CS_OK;
+}
+
+cs_status_t cs_projection_balance_pressure(cs_flow_t *flow)
+{
+  const projection_args_t args = arguments(flow);
+  cs_convergence_t convergence;
+  CS_TRY(cs_launch(flow->stream, &projection_imbalance_kernel, flow->grid->n_cells, &args, false));
+  CS_TRY(solve_potential(flow, START_TOLERANCE * 1e-3, 0, &convergence));
+  return cs_array_copy(flow->stream, flow->grid->n_with_ghosts, flow->potential, flow->pressure);
+}

@@ -1,0 +1,125 @@
+// The projection takes mobility * grad potential from the velocity, with the potential that leaves no divergence. The
+// mobility is each cell's own time step in a steady flow; else it is 1, and the potential holds the step.
+#pragma once
+
+#include "alge/field.h"
+#include "cellstride/cs_flow.h"
+
+typedef struct {
+  int corrected; // for an irregular mesh
+  cs_geometry_t geometry;
+  const unsigned char *type; // of boundary faces
+  cs_field_t velocity, pressure, potential;
+  const cs_real_t *lift, *acceleration, *stiffness, *pseudo_rate;
+  cs_real_t rate, density, rotation;
+  cs_real_t *flux, *defect, *shortfall, *divergence;
+  cs_real_t *new_velocity, *new_pressure;
+  cs_real_t *diagonal, *value; // of the Laplacian
+  cs_lnum_t n_cells;
+} projection_args_t;
+
+// Pressure drives a flux through interior faces and outlets.
+CS_INLINE bool feels_pressure(const projection_args_t *a, cs_face_t f)
+{
+  return f.boundary < 0 || a->type[f.boundary] == CS_OUTLET;
+}
+
+CS_INLINE cs_real_t face_mobility(const projection_args_t *a, cs_face_t f)
+{
+  return a->pseudo_rate ? 2 / (a->pseudo_rate[f.cell] + a->pseudo_rate[f.other]) : 1;
+}
+
+CS_INLINE cs_real_t face_coefficient(const projection_args_t *a, cs_face_t f)
+{
+  return feels_pressure(a, f) ? face_mobility(a, f) * a->geometry.implicit_conductance[f.id] : 0;
+}
+
+CS_INLINE cs_real_t scalar_rise(const projection_args_t *a, cs_face_t f, const cs_field_t *field, const cs_real_t *lift)
+{
+  cs_real_t rise;
+  cs_rise_to_other(&a->geometry, f, field, 1, NULL, lift, &rise);
+  return rise;
+}
+
+// The flux of a gradient by its cells' vectors, measured along the line between them.
+CS_INLINE cs_real_t wide_flux(const projection_args_t *a, cs_face_t f, bool corrected, const cs_real_t vectors[])
+{
+  const cs_geometry_t *g = &a->geometry;
+  return vec_dot(cs_face_mix_vec(g, f, vectors),
+                 corrected ? vec_scale(g->conductance[f.id], cs_to_other(g, f)) : cs_face_area(g, f));
+}
+
+CS_KERNEL(projection_assemble, projection_args_t, a, cell)
+{
+  cs_real_t diagonal = 0;
+  CS_FOR_FACES(&a->geometry, cell, f) {
+    const cs_real_t coefficient = f.boundary < 0 && f.other == cell ? 0 : face_coefficient(a, f);
+    a->value[f.slot] = f.boundary < 0 ? -coefficient : 0;
+    diagonal += coefficient;
+  }
+  a->diagonal[cell] = diagonal;
+}
+
+// Momentum interpolation. The defect obeys an equation of its own, d defect / dt + stiffness * defect = the excess of
+// the face's own acceleration over its cells', so that neither a small step nor the relaxation changes it.
+CS_KERNEL_FOR(projection_predict_flux, projection_args_t, a, face, corrected, 0, 1)
+{
+  const cs_geometry_t *g = &a->geometry;
+  const cs_face_t f = cs_face_at(g, face);
+  cs_real_t velocity[3], defect = a->defect[face];
+  cs_face_values(g, f, &a->velocity, 3, corrected, velocity);
+  if (a->acceleration && feels_pressure(a, f)) {
+    const cs_real_t rate = a->pseudo_rate ? 1 / face_mobility(a, f) : a->rate;
+    const cs_real_t excess = -g->conductance[face] * scalar_rise(a, f, &a->pressure, a->lift) / a->density -
+                             wide_flux(a, f, corrected, a->acceleration);
+    a->defect[face] = defect = (rate * defect + excess) / (rate + cs_face_mix(g, f, a->stiffness));
+  }
+  const bool shut = !feels_pressure(a, f) && a->type[f.boundary] != CS_INLET &&
+                    cs_rim_kind(&a->velocity.conditions, f) != CS_FACE_WEDGE;
+  a->flux[face] = shut ? 0 : vec_dot(vec_load(velocity, 0), cs_face_area(g, f)) + defect;
+}
+
+// The right-hand side for the potential.
+CS_KERNEL(projection_shortfall, projection_args_t, a, cell)
+{
+  cs_real_t outflow = 0, from_outlets = 0;
+  CS_FOR_FACES(&a->geometry, cell, f) {
+    outflow += f.sign * a->flux[f.id];
+    if (f.boundary >= 0)
+      from_outlets += face_coefficient(a, f) * a->potential.conditions.value[f.boundary];
+  }
+  a->divergence[cell] = outflow / a->geometry.volume[cell];
+  a->shortfall[cell] = from_outlets - outflow;
+}
+
+// The right-hand side for a potential that, added to the pressure, would leave the acceleration without divergence.
+CS_KERNEL(projection_imbalance, projection_args_t, a, cell)
+{
+  cs_real_t sum = 0;
+  CS_FOR_FACES(&a->geometry, cell, f)
+    sum += face_coefficient(a, f) * scalar_rise(a, f, &a->pressure, a->lift);
+  a->shortfall[cell] = sum;
+}
+
+CS_KERNEL_FOR(projection_correct_flux, projection_args_t, a, face, corrected, 0, 1)
+{
+  const cs_face_t f = cs_face_at(&a->geometry, face);
+  if (!feels_pressure(a, f))
+    return;
+  const cs_real_t rise = scalar_rise(a, f, &a->potential, NULL);
+  a->flux[face] -= face_coefficient(a, f) * rise;
+  a->defect[face] -=
+      face_mobility(a, f) * (a->geometry.conductance[face] * rise - wide_flux(a, f, corrected, a->potential.gradient));
+}
+
+// Over ghosts too, which need the pressure from their owners. The divergence gives the pressure the part of its change
+// that viscosity would balance: the rotational form.
+CS_KERNEL(projection_correct_cells, projection_args_t, a, cell)
+{
+  const cs_real_t mobility = a->pseudo_rate ? 1 / a->pseudo_rate[cell] : 1;
+  vec_store(a->new_velocity, cell,
+            vec_add(vec_load(a->new_velocity, cell), -mobility, vec_load(a->potential.gradient, cell)));
+  if (a->new_pressure && cell < a->n_cells)
+    a->new_pressure[cell] +=
+        a->density * ((a->pseudo_rate ? 1 : a->rate) * a->potential.values[cell] - a->rotation * a->divergence[cell]);
+}
