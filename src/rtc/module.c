@@ -125,16 +125,30 @@ cs_status_t cs_module_build(const cs_target_t *target, const cs_text_t *source, 
   return split(&piece, binary);
 }
 
-// The loader knows a library by its path, so the file stays open, and its number taken, while the library is loaded.
+static void *open_library(int file, int mode)
+{
+  char path[64];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+  return dlopen(path, RTLD_NOW | RTLD_LOCAL | mode);
+}
+
 static cs_status_t load_on_host(cs_module_t *module, const cs_text_t *code)
 {
   module->file = memfd_create("cellstride", MFD_CLOEXEC);
   if (module->file < 0 || !cs_text_write(code, module->file))
     return cs_fail(CS_ERROR_SYSTEM, "cannot hold compiled code: %s", strerror(errno));
-  char path[64];
-  snprintf(path, sizeof path, "/proc/self/fd/%d", module->file);
-  module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  module->library = open_library(module->file, 0);
   return module->library ? CS_OK : cs_fail(CS_ERROR_SYSTEM, "cannot load compiled code: %s", dlerror());
+}
+
+// The loader knows a library by its path, so the file's number must stay taken for as long as the library is loaded.
+// That may be for ever: dlclose need not unload.
+static void unload_on_host(cs_module_t *module)
+{
+  if (module->library)
+    dlclose(module->library);
+  if (!module->library || !open_library(module->file, RTLD_NOLOAD))
+    cs_file_close(&module->file);
 }
 
 cs_status_t cs_module_load(cs_module_t *module, cs_stream_t *stream, const cs_text_t *source)
@@ -152,12 +166,10 @@ cs_status_t cs_module_load(cs_module_t *module, cs_stream_t *stream, const cs_te
 
 void cs_module_clear(cs_module_t *module)
 {
-  if (module->library && module->stream->on_gpu)
-    (void)CS_GPU(cs_gpu_module_unload(module));
+  if (module->stream && !module->stream->on_gpu)
+    unload_on_host(module);
   else if (module->library)
-    dlclose(module->library);
-  if (module->stream)
-    cs_file_close(&module->file);
+    (void)CS_GPU(cs_gpu_module_unload(module));
   cs_text_clear(&module->ptx);
   *module = (cs_module_t){0};
 }

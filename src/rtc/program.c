@@ -273,10 +273,11 @@ static cs_status_t launch(cs_program_kernel_t *kernel)
     bind(build, program->rtc);
 
   for (const slot_t *slot = build->slots; slot < build->slots + build->n_slots; slot++)
-    if (slot->used)
+    if (slot->used || slot == kernel->set)
       CS_TRY(pack(program, slot));
-  CS_TRY(pack(program, kernel->set));
-  return cs_module_launch(&build->module, &kernel->entry, kernel->set->variable->value.size, build->args);
+  cs_lnum_t n;
+  memcpy(&n, build->args + kernel->set->offset, sizeof n);
+  return cs_module_launch(&build->module, &kernel->entry, n, build->args);
 }
 
 cs_status_t cs_program_kernel_launch(cs_program_kernel_t *kernel)
