@@ -63,6 +63,9 @@ void bench_run(const bench_t *bench);
 // state of the machine.
 void bench_time(int n, bench_call_t *const calls[], void *context, double seconds[]);
 
+// Sorts the values.
+double bench_median(int n, double values[]);
+
 // Bytes a second.
 double bench_ceiling(bench_ceiling_t ceiling);
 

@@ -32,6 +32,12 @@ static int by_value(const void *a, const void *b)
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+double bench_median(int n, double values[])
+{
+  qsort(values, (size_t)n, sizeof *values, by_value);
+  return values[n / 2];
+}
+
 void bench_time(int n, bench_call_t *const calls[], void *context, double seconds[])
 {
   int n_calls[n];
@@ -41,10 +47,8 @@ void bench_time(int n, bench_call_t *const calls[], void *context, double second
   for (int batch = 0; batch < N_BATCHES; batch++)
     for (int k = 0; k < n; k++)
       batches[k][batch] = time_batch(calls[k], context, n_calls[k]);
-  for (int k = 0; k < n; k++) {
-    qsort(batches[k], N_BATCHES, sizeof(double), by_value);
-    seconds[k] = batches[k][N_BATCHES / 2];
-  }
+  for (int k = 0; k < n; k++)
+    seconds[k] = bench_median(N_BATCHES, batches[k]);
 }
 
 double bench_ceiling(bench_ceiling_t ceiling)
