@@ -33,3 +33,12 @@ cs_status_t cs_flow_measure(cs_flow_t *flow, int boundary, cs_flow_load_t *load,
 {
   return CS_PUBLIC(measure(flow, boundary, load, transfers));
 }
+
+cs_status_t cs_flow_boundary_values(cs_flow_t *flow, int index, cs_real_t values[])
+{
+  const bool is_pressure = index == CS_FLOW_PRESSURE;
+  return CS_LAUNCH(flow->stream, measure_values, flow->grid->mesh->n_boundary_faces, .geometry = flow->grid->geometry,
+                   .field = is_pressure ? cs_pressure_field(flow) : cs_carried_field(cs_flow_carried(flow, index)),
+                   .lift = is_pressure ? flow->lift : NULL, .result = values,
+                   .stride = cs_flow_field(flow, index).stride);
+}

@@ -11,6 +11,7 @@ typedef struct {
   const cs_real_t *lift;
   cs_real_t density;
   cs_real_t *result;
+  int stride; // of the field, for its values
 } measure_args_t;
 
 CS_INLINE cs_rim_t measure_rim(const measure_args_t *a, cs_face_t f, const cs_field_t *field, int stride,
@@ -55,4 +56,13 @@ CS_REDUCTION(measure_transfer, measure_args_t, a, i, total, 2, 0)
 CS_FINISH(measure_transfer, a, total)
 {
   cs_store_own(a->result, 0, 2, total);
+}
+
+// The field on every boundary face.
+CS_KERNEL_FOR(measure_values, measure_args_t, a, i, stride, 1, 3)
+{
+  const cs_face_t f = cs_face_at(&a->geometry, a->geometry.n_interior_faces + (cs_lnum_t)i);
+  const cs_rim_t rim = measure_rim(a, f, &a->field, stride, a->lift);
+  CS_FOR_COMPONENTS(stride, k)
+    a->result[i * stride + k] = rim.value[k] + (a->lift ? rim.weight * a->lift[f.id] : 0);
 }

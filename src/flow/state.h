@@ -1,4 +1,4 @@
-// All that a flow needs to go on exactly as it would have, for checkpoints.
+// What results need of a flow: all that it takes to go on exactly as it would have, and its values on the boundary.
 #pragma once
 
 #include "cellstride/cs_flow.h"
@@ -22,3 +22,6 @@ int cs_flow_state(cs_flow_t *flow, const cs_state_part_t **parts);
 
 // To be called once every part has been overwritten. Collective.
 cs_status_t cs_flow_resume(cs_flow_t *flow);
+
+// Queues the field's values on each of the rank's boundary faces, into an array that the stream's kernels reach.
+cs_status_t cs_flow_boundary_values(cs_flow_t *flow, int index, cs_real_t values[]);
