@@ -4,6 +4,7 @@
 
 #include "cellstride/cs_array.h"
 #include "cellstride/cs_array_reduce.h"
+#include "cellstride/cs_case.h"
 #include "cellstride/cs_defs.h"
 #include "cellstride/cs_device.h"
 #include "cellstride/cs_error.h"

@@ -21,7 +21,7 @@ CS_API void cs_json_end_object(cs_json_t *json);
 CS_API void cs_json_begin_list(cs_json_t *json, const char *key);
 CS_API void cs_json_end_list(cs_json_t *json);
 
-/** Bytes that are not UTF-8 become U+FFFD. */
+/** Control characters, and bytes that are not UTF-8, become U+FFFD. */
 CS_API void cs_json_text(cs_json_t *json, const char *key, const char *text);
 CS_API void cs_json_bool(cs_json_t *json, const char *key, bool value);
 CS_API void cs_json_integer(cs_json_t *json, const char *key, int64_t value);

@@ -28,5 +28,9 @@ typedef struct {
 // Rank 0 prints the cause and where to find help. Returns EXIT_BAD_INPUT.
 __attribute__((format(printf, 1, 2))) int refuse_usage(const char *format, ...);
 
+// Whether mpirun or the like started this process. A lone one does without MPI, which takes longer to start than a
+// small case takes to run.
+bool has_launcher(void);
+
 extern const command_t run_command;
 extern const command_t mesh_command;

@@ -8,6 +8,7 @@
 #include "command.h"
 
 static const command_t *const commands[] = {
+    &run_command,
     &mesh_command,
     NULL,
 };
@@ -125,8 +126,7 @@ static int dispatch(char **words)
   return chosen ? run_chosen(words + 1) : refuse_usage("there is no command \"%s\"", words[0]);
 }
 
-// A lone process does without MPI, which takes longer to start than a small case takes to run.
-static bool has_launcher(void)
+bool has_launcher(void)
 {
   return getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK") || getenv("SLURM_STEP_ID");
 }

@@ -3,14 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "io/text.h"
-
-static void put_text(FILE *file, const char *text)
-{
-  fputc('"', file);
-  cs_put_escaped(file, text, "\"\\", "\\u%04x");
-  fputc('"', file);
-}
+#include "io/format.h"
 
 static void put_number(FILE *file, double value)
 {
@@ -22,7 +15,7 @@ static void begin_item(cs_json_t *json, const char *key)
   if (json->depth > 0)
     fprintf(json->file, "%s\n%*s", json->has_items ? "," : "", 2 * json->depth, "");
   if (key) {
-    put_text(json->file, key);
+    cs_put_json(json->file, key);
     fputs(": ", json->file);
   }
   json->has_items = true;
@@ -68,7 +61,7 @@ void cs_json_end_list(cs_json_t *json)
 void cs_json_text(cs_json_t *json, const char *key, const char *text)
 {
   begin_item(json, key);
-  put_text(json->file, text);
+  cs_put_json(json->file, text);
 }
 
 void cs_json_bool(cs_json_t *json, const char *key, bool value)

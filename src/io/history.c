@@ -1,0 +1,211 @@
+#include "io/history.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "io/folder.h"
+#include "io/format.h"
+
+typedef struct {
+  const char *heading; // as it stands in the file
+  const double *value; // NULL for a column that only an earlier part of the run had
+} column_t;
+
+static column_t *columns_of(const cs_text_t *columns, size_t *n)
+{
+  *n = columns->size / sizeof(column_t);
+  return (column_t *)columns->data;
+}
+
+// A heading starts with a word of ours, so that no spreadsheet takes a user's name for a formula.
+static cs_status_t add_column(cs_history_t *history, const double *value, const char *word, const char *name)
+{
+  CS_TEXT(heading);
+  column_t column = {.value = value};
+  CS_TRY(cs_print(&history->arena, &column.heading, "%s%s", word, name));
+  FILE *quoted = open_memstream(&heading.data, &heading.size);
+  if (quoted)
+    cs_put_csv(quoted, column.heading);
+  heading.failed = !quoted || fclose(quoted);
+  CS_TRY(cs_text_status(&heading));
+  CS_TRY(cs_print(&history->arena, &column.heading, "%s", heading.data));
+  cs_text_append(&history->columns, &column, sizeof column);
+  return cs_text_status(&history->columns);
+}
+
+static cs_status_t add_progress_columns(cs_history_t *history, const cs_flow_setup_t *setup)
+{
+  const cs_flow_progress_t *progress = &history->progress;
+  const column_t columns[] = {{"time", &history->time},
+                              {"dt", &progress->dt},
+                              {"cfl", &progress->cfl},
+                              {"kinetic_energy", &progress->kinetic_energy},
+                              {"residual", &progress->residual},
+                              {"velocity_iterations", &history->velocity_iterations},
+                              {"pressure_iterations", &history->pressure_iterations}};
+  cs_text_append(&history->columns, columns, sizeof columns);
+  const bool driven = setup->bulk_velocity[0] != 0 || setup->bulk_velocity[1] != 0 || setup->bulk_velocity[2] != 0;
+  return driven ? add_column(history, &progress->driving, "driving", "") : cs_text_status(&history->columns);
+}
+
+static cs_status_t add_boundary_columns(cs_history_t *history, const cs_samples_t *samples)
+{
+  const cs_case_t *c = samples->c;
+  const cs_mesh_t *mesh = c->reader.mesh;
+  for (int i = 0; i < c->output.forces.n; i++)
+    for (int b = c->output.forces.boundaries[i], k = 0; k < 3; k++)
+      CS_TRY(add_column(history, &samples->loads[b].force[k], CS_WORDS("force_x:", "force_y:", "force_z:")[k],
+                        cs_mesh_boundary(mesh, b)->name));
+  for (int i = 0; i < c->output.flow_rates.n; i++) {
+    const int b = c->output.flow_rates.boundaries[i];
+    CS_TRY(add_column(history, &samples->loads[b].flow_rate, "flow_rate:", cs_mesh_boundary(mesh, b)->name));
+  }
+  for (int i = 0; i < c->output.fluxes.n; i++)
+    for (int b = c->output.fluxes.boundaries[i], s = 0; s < c->flow.n_scalars; s++) {
+      const cs_flow_transfer_t *transfer = &samples->transfers[(int64_t)b * c->flow.n_scalars + s];
+      const char *name;
+      CS_TRY(cs_print(&history->arena, &name, "%s:%s", c->flow.scalars[s].name, cs_mesh_boundary(mesh, b)->name));
+      CS_TRY(add_column(history, &transfer->diffusion, "diffusion_", name));
+      CS_TRY(add_column(history, &transfer->convection, "convection_", name));
+    }
+  return CS_OK;
+}
+
+static cs_status_t add_probe_columns(cs_history_t *history, const cs_samples_t *samples)
+{
+  for (int i = 0; samples->c->output.probe_history && i < samples->probes.points->n; i++) {
+    char word[32];
+    snprintf(word, sizeof word, "probe%d:", i + 1);
+    for (int k = 0; k < cs_samples_n_components(samples); k++)
+      CS_TRY(add_column(history, cs_sample(&samples->probes, i, k), word, cs_samples_component_name(samples, k)));
+  }
+  return CS_OK;
+}
+
+// Ends the cell that starts here, and returns the next, or NULL.
+static char *split_cell(char *cell)
+{
+  bool quoted = false;
+  for (; *cell && *cell != '\r' && *cell != '\n' && (quoted || *cell != ','); cell++)
+    quoted ^= *cell == '"';
+  const bool more = *cell == ',';
+  *cell = '\0';
+  return more ? cell + 1 : NULL;
+}
+
+// Puts the columns of an earlier header first, in their order, and counts those that it lacks.
+static cs_status_t adopt_columns(cs_history_t *history, char *header, size_t *n_added)
+{
+  CS_TEXT(wanted);
+  wanted = history->columns;
+  history->columns = (cs_text_t){0};
+  size_t n, at = 0;
+  column_t *columns = columns_of(&wanted, &n);
+  *n_added = n;
+  for (char *cell = split_cell(header), *next; cell; cell = next) {
+    column_t column = {0};
+    next = split_cell(cell);
+    CS_TRY(cs_print(&history->arena, &column.heading, "%s", cell));
+    for (size_t tried = 0; tried < n && !column.value; tried++, at = (at + 1) % n)
+      if (columns[at].value && !strcmp(columns[at].heading, cell)) {
+        column.value = columns[at].value;
+        columns[at].value = NULL;
+        --*n_added;
+      }
+    cs_text_append(&history->columns, &column, sizeof column);
+  }
+  for (size_t i = 0; i < n; i++)
+    if (columns[i].value)
+      cs_text_append(&history->columns, &columns[i], sizeof *columns);
+  return cs_text_status(&history->columns);
+}
+
+typedef struct {
+  const cs_history_t *history;
+  FILE *earlier; // after its header, or NULL
+  int64_t last_step;
+  size_t n_added;
+} beginning_t;
+
+static void print_beginning(FILE *file, const void *context)
+{
+  const beginning_t *b = context;
+  size_t n;
+  const column_t *columns = columns_of(&b->history->columns, &n);
+  fputs("step", file);
+  for (size_t i = 0; i < n; i++)
+    fprintf(file, ",%s", columns[i].heading);
+  fputc('\n', file);
+
+  CS_TEXT(row);
+  while (b->earlier && getline(&row.data, &row.capacity, b->earlier) > 0 && strchr(row.data, '\n') &&
+         strtoll(row.data, NULL, 10) <= b->last_step) {
+    fwrite(row.data, 1, strcspn(row.data, "\r\n"), file);
+    for (size_t i = 0; i < b->n_added; i++)
+      fputc(',', file);
+    fputc('\n', file);
+  }
+}
+
+static cs_status_t begin_file(cs_history_t *history, FILE *earlier, int64_t step)
+{
+  CS_TEXT(header);
+  beginning_t beginning = {.history = history, .earlier = earlier, .last_step = step};
+  if (earlier && getline(&header.data, &header.capacity, earlier) > 0)
+    CS_TRY(adopt_columns(history, header.data, &beginning.n_added));
+  return cs_file_replace(history->path.text, print_beginning, &beginning);
+}
+
+cs_status_t cs_history_open(cs_history_t *history, const char *folder, const cs_samples_t *samples, int64_t step)
+{
+  history->path = cs_path("%s/" CS_HISTORY_FILE, folder);
+  CS_TRY(add_progress_columns(history, &samples->c->flow));
+  CS_TRY(add_boundary_columns(history, samples));
+  CS_TRY(add_probe_columns(history, samples));
+
+  FILE *earlier = fopen(history->path.text, "re");
+  if (!earlier && errno != ENOENT)
+    return cs_cannot_write(history->path.text);
+  const cs_status_t status = begin_file(history, earlier, step);
+  if (earlier)
+    fclose(earlier);
+  CS_TRY(status);
+  history->file = fopen(history->path.text, "ae");
+  return history->file ? CS_OK : cs_cannot_write(history->path.text);
+}
+
+void cs_history_close(cs_history_t *history)
+{
+  if (history->file)
+    fclose(history->file);
+  cs_text_clear(&history->columns);
+  cs_arena_clear(&history->arena);
+}
+
+cs_status_t cs_history_add(cs_history_t *history, const cs_flow_progress_t *progress, double time)
+{
+  history->progress = *progress;
+  history->time = time;
+  history->velocity_iterations = progress->velocity_iterations;
+  history->pressure_iterations = progress->pressure_iterations;
+  size_t n;
+  const column_t *columns = columns_of(&history->columns, &n);
+  fprintf(history->file, "%" PRId64, progress->steps);
+  for (size_t i = 0; i < n; i++) {
+    fputc(',', history->file);
+    if (columns[i].value)
+      fputs(cs_digits(*columns[i].value).text, history->file);
+  }
+  fputc('\n', history->file);
+  return ferror(history->file) ? cs_cannot_write(history->path.text) : CS_OK;
+}
+
+cs_status_t cs_history_flush(cs_history_t *history, bool durable)
+{
+  if (history->file && (fflush(history->file) || (durable && fsync(fileno(history->file)))))
+    return cs_cannot_write(history->path.text);
+  return CS_OK;
+}

@@ -1,0 +1,23 @@
+// history.csv: a row a step. For rank 0.
+#pragma once
+
+#include "io/file.h"
+#include "io/samples.h"
+
+// Zeros make one that is closed.
+typedef struct {
+  cs_path_t path;
+  FILE *file;
+  cs_arena_t arena;
+  cs_text_t columns; // after the step
+  double time, velocity_iterations, pressure_iterations;
+  cs_flow_progress_t progress;
+} cs_history_t;
+
+// Keeps the rows that the file has, up to this step, and all its columns. The samples must outlive the history.
+cs_status_t cs_history_open(cs_history_t *history, const char *folder, const cs_samples_t *samples, int64_t step);
+void cs_history_close(cs_history_t *history);
+
+// Adds the samples as they are now. The row may stay in memory until a flush, and off the disk until a durable one.
+cs_status_t cs_history_add(cs_history_t *history, const cs_flow_progress_t *progress, double time);
+cs_status_t cs_history_flush(cs_history_t *history, bool durable);

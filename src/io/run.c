@@ -1,0 +1,315 @@
+// A run: setting it up, its steps, and what is written when.
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/comm.h"
+#include "base/object.h"
+#include "io/checkpoint.h"
+#include "io/clock.h"
+#include "io/fields.h"
+#include "io/folder.h"
+#include "io/format.h"
+#include "io/history.h"
+#include "io/summary.h"
+
+enum { WARM_UP_STEPS = 5, FLUSH_SECONDS = 1 };
+
+struct cs_run {
+  const cs_case_t *c;
+  cs_stream_t *stream;
+  cs_flow_t *flow;
+  cs_arena_t arena;
+  int lock;
+  bool open; // it has the folder, and has not finished
+
+  cs_samples_t samples;
+  cs_history_t history;
+  cs_fields_t fields;
+
+  cs_run_progress_t progress;
+  atomic_bool stopping;
+  int64_t n_steps_taken, checkpoint_step;
+  double timed_from, flushed_at, fields_at, checkpoint_at; // on the wall clock
+};
+
+static double launched_at;
+
+static double wall_clock(void)
+{
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+__attribute__((constructor)) static void note_launch(void)
+{
+  launched_at = wall_clock();
+}
+
+static double flow_time(const cs_run_t *run)
+{
+  return cs_clock_reading(&run->c->time, cs_flow_progress(run->flow));
+}
+
+static cs_path_t checkpoint_path(const cs_run_t *run)
+{
+  return cs_path("%s/" CS_CHECKPOINT_FILE, run->progress.folder);
+}
+
+static cs_run_state_t state_of(const cs_run_t *run)
+{
+  const cs_flow_progress_t *progress = cs_flow_progress(run->flow);
+  const bool ended = cs_clock_has_ended(&run->c->time, progress);
+  if (run->c->flow.steady)
+    return progress->converged ? CS_RUN_FINISHED : ended ? CS_RUN_NOT_CONVERGED : CS_RUN_RUNNING;
+  return ended ? CS_RUN_FINISHED : CS_RUN_RUNNING;
+}
+
+// A run that is killed before its first true checkpoint restarts from one that stands for its start.
+static cs_status_t open_results(cs_run_t *run, cs_run_start_t start)
+{
+  const char *folder = run->progress.folder;
+  const bool restart = start == CS_RUN_RESTART;
+  const int64_t step = restart ? cs_flow_progress(run->flow)->steps : -1;
+  if (cs_rank() == 0) {
+    CS_TRY(cs_folder_make(folder));
+    CS_TRY(cs_folder_claim(folder, start, &run->lock));
+    CS_TRY(cs_folder_rewind(folder, step));
+  }
+  if (!restart && run->c->output.checkpoint.wanted)
+    CS_TRY(cs_checkpoint_save(checkpoint_path(run).text, run->c, NULL, run->stream));
+  run->checkpoint_step = step;
+  CS_TRY(cs_fields_rewind(&run->fields, step > 0 ? step : -1));
+  return cs_rank() == 0 ? cs_history_open(&run->history, folder, &run->samples, step) : CS_OK;
+}
+
+static cs_status_t set_up(cs_run_t *run, const cs_run_options_t *options)
+{
+  const cs_case_t *c = run->c;
+  const char **folder = &run->progress.folder;
+  CS_TRY(options->folder ? cs_print(&run->arena, folder, "%s", options->folder)
+                         : cs_print(&run->arena, folder, "%sresults", c->folder));
+  if (cs_rank() == 0 && !options->check_only)
+    CS_TRY(cs_folder_claim(*folder, options->start, &run->lock));
+  CS_TRY(cs_agree(CS_OK));
+
+  CS_TRY(cs_flow_create(c->reader.mesh, run->stream, &c->flow, &run->flow));
+  CS_TRY(cs_samples_prepare(&run->samples, c, run->flow));
+  CS_TRY(cs_fields_prepare(&run->fields, c, run->flow, run->stream, *folder));
+  if (options->start == CS_RUN_RESTART)
+    CS_TRY(cs_checkpoint_load(checkpoint_path(run).text, c, run->flow, run->stream));
+  CS_TRY(cs_agree(CS_OK));
+  if (!options->check_only)
+    CS_TRY(open_results(run, options->start));
+
+  run->open = !options->check_only;
+  run->timed_from = run->fields_at = run->checkpoint_at = wall_clock();
+  run->progress.state = state_of(run);
+  run->progress.setup_seconds = run->timed_from - launched_at;
+  run->progress.seconds_left = NAN;
+  return CS_OK;
+}
+
+static cs_status_t create(const cs_case_t *c, cs_stream_t *stream, const cs_run_options_t *options, cs_run_t **result)
+{
+  CS_REQUIRE(c, "flow_case is NULL");
+  CS_REQUIRE(stream, "stream is NULL");
+  CS_REQUIRE((unsigned)options->start <= CS_RUN_OVERWRITE, "start %d is unknown", (int)options->start);
+  CS_NEW_OBJECT(*result);
+  **result = (cs_run_t){.c = c, .stream = stream, .lock = -1};
+  return set_up(*result, options);
+}
+
+cs_status_t cs_run_create(const cs_case_t *flow_case, cs_stream_t *stream, const cs_run_options_t *options,
+                          cs_run_t **run)
+{
+  CS_CREATE(run, cs_run_destroy, create(flow_case, stream, options ? options : &(cs_run_options_t){0}, run));
+}
+
+void cs_run_destroy(cs_run_t *run)
+{
+  if (!run)
+    return;
+  cs_fields_clear(&run->fields);
+  cs_history_close(&run->history);
+  cs_samples_clear(&run->samples);
+  cs_flow_destroy(run->flow);
+  cs_file_close(&run->lock);
+  cs_arena_clear(&run->arena);
+  free(run);
+}
+
+const cs_run_progress_t *cs_run_progress(const cs_run_t *run)
+{
+  return &run->progress;
+}
+
+cs_flow_t *cs_run_flow(const cs_run_t *run)
+{
+  return run->flow;
+}
+
+void cs_run_stop(cs_run_t *run)
+{
+  run->stopping = true;
+}
+
+static cs_status_t begin_fields(cs_run_t *run)
+{
+  run->fields_at = wall_clock();
+  return cs_fields_begin(&run->fields,
+                         run->c->flow.steady ? (double)cs_flow_progress(run->flow)->steps : flow_time(run));
+}
+
+// All that was due up to this step is on disk first, so that a restart leaves no gap.
+static cs_status_t save_checkpoint(cs_run_t *run)
+{
+  const int64_t step = cs_flow_progress(run->flow)->steps;
+  if (step == run->checkpoint_step)
+    return CS_OK;
+  CS_TRY(cs_fields_finish(&run->fields));
+  CS_TRY(cs_agree(cs_history_flush(&run->history, true)));
+  CS_TRY(cs_checkpoint_save(checkpoint_path(run).text, run->c, run->flow, run->stream));
+  run->checkpoint_step = step;
+  run->checkpoint_at = wall_clock();
+  return CS_OK;
+}
+
+static cs_status_t write_summary(cs_run_t *run, const char *error)
+{
+  cs_summary_t summary = {.run = &run->progress,
+                          .samples = &run->samples,
+                          .error = error,
+                          .time = flow_time(run),
+                          .on_gpu = run->stream->on_gpu,
+                          .device_bytes = cs_arena_peak_gpu_bytes()};
+  CS_TRY(cs_allreduce(&summary.device_bytes, 1, MPI_UINT64_T, MPI_MAX));
+  return cs_agree(cs_rank() == 0 ? cs_summary_write(&summary) : CS_OK);
+}
+
+// After an error, keeps what can be kept and says so in the summary. The first error is the one that is reported.
+static cs_status_t close_on_error(cs_run_t *run, cs_status_t own_status)
+{
+  const cs_status_t status = cs_agree(own_status);
+  if (status == CS_OK)
+    return CS_OK;
+  const cs_path_t error = cs_path("%s", cs_last_error());
+  run->open = false;
+  run->progress.state = CS_RUN_FAILED;
+  cs_history_flush(&run->history, false);
+  cs_fields_finish(&run->fields);
+  write_summary(run, error.text);
+  return cs_fail_together(status, "%s", error.text);
+}
+
+static void time_step_taken(cs_run_t *run, double now)
+{
+  const cs_case_time_t *time = &run->c->time;
+  const cs_flow_progress_t *flow = cs_flow_progress(run->flow);
+  const int64_t n = ++run->n_steps_taken;
+  run->progress.seconds_per_step = (now - run->timed_from) / (double)(n > WARM_UP_STEPS ? n - WARM_UP_STEPS : n);
+  if (n == WARM_UP_STEPS)
+    run->timed_from = now;
+  if (!run->c->flow.steady)
+    run->progress.seconds_left = run->progress.seconds_per_step *
+                                 fmin((double)(time->steps - flow->steps), fmax(time->end - flow->time, 0) / flow->dt);
+}
+
+static cs_status_t add_to_history(cs_run_t *run, double now)
+{
+  CS_TRY(cs_history_add(&run->history, cs_flow_progress(run->flow), flow_time(run)));
+  if (now - run->flushed_at < FLUSH_SECONDS)
+    return CS_OK;
+  run->flushed_at = now;
+  return cs_history_flush(&run->history, false);
+}
+
+static bool is_due(const cs_run_t *run, const cs_schedule_t *schedule, double seconds_since)
+{
+  return schedule->wanted && (cs_clock_is_due(schedule, cs_flow_progress(run->flow)) ||
+                              (schedule->minutes > 0 && seconds_since >= 60 * schedule->minutes));
+}
+
+// Clocks, signals and threads differ from rank to rank, so the ranks vote.
+static cs_status_t write_what_is_due(cs_run_t *run, double now)
+{
+  const cs_case_output_t *output = &run->c->output;
+  enum { STOP, WRITING, FIELDS, CHECKPOINT, N_VOTES };
+  int any[N_VOTES] = {[STOP] = run->stopping,
+                      [WRITING] = run->fields.busy,
+                      [FIELDS] = is_due(run, &output->fields, now - run->fields_at),
+                      [CHECKPOINT] = is_due(run, &output->checkpoint, now - run->checkpoint_at)};
+  CS_TRY(cs_allreduce(any, N_VOTES, MPI_INT, MPI_MAX));
+  run->progress.state = state_of(run);
+  if (run->progress.state == CS_RUN_RUNNING && any[STOP])
+    run->progress.state = CS_RUN_STOPPED;
+  if (!any[WRITING])
+    CS_TRY(cs_fields_finish(&run->fields));
+  if (any[FIELDS])
+    CS_TRY(begin_fields(run));
+  return any[CHECKPOINT] ? save_checkpoint(run) : CS_OK;
+}
+
+static cs_status_t step(cs_run_t *run)
+{
+  const cs_case_t *c = run->c;
+  const cs_schedule_t *fields = &c->output.fields;
+  if (cs_flow_progress(run->flow)->steps == 0 && (fields->steps > 0 || fields->interval > 0 || fields->minutes > 0))
+    CS_TRY(begin_fields(run));
+
+  CS_TRY(c->flow.steady ? cs_flow_iterate(run->flow)
+                        : cs_flow_step(run->flow, cs_clock_next_step(&c->time, run->flow)));
+  CS_TRY(cs_samples_take(&run->samples, false));
+  const double now = wall_clock();
+  time_step_taken(run, now);
+  if (cs_rank() == 0)
+    CS_TRY(add_to_history(run, now));
+  return write_what_is_due(run, now);
+}
+
+static cs_status_t checked_step(cs_run_t *run)
+{
+  CS_REQUIRE(run && run->open && run->progress.state == CS_RUN_RUNNING, "the run is not running");
+  return close_on_error(run, step(run));
+}
+
+cs_status_t cs_run_step(cs_run_t *run)
+{
+  return CS_PUBLIC(checked_step(run));
+}
+
+// The checkpoint comes first: after a signal, a kill may follow soon.
+static cs_status_t write_end(cs_run_t *run)
+{
+  CS_TRY(cs_agree(cs_history_flush(&run->history, false)));
+  if (run->c->output.checkpoint.wanted)
+    CS_TRY(save_checkpoint(run));
+  CS_TRY(cs_samples_take(&run->samples, true));
+  CS_TRY(write_summary(run, NULL));
+  if (run->c->output.fields.wanted)
+    CS_TRY(begin_fields(run));
+  return cs_fields_finish(&run->fields);
+}
+
+static cs_status_t finish(cs_run_t *run)
+{
+  CS_REQUIRE(run && run->open, "the run has ended, or was made to be checked only");
+  if (run->progress.state == CS_RUN_RUNNING)
+    run->progress.state = CS_RUN_STOPPED;
+  CS_TRY(close_on_error(run, write_end(run)));
+  run->open = false;
+  if (run->progress.state != CS_RUN_NOT_CONVERGED)
+    return CS_OK;
+  const cs_flow_progress_t *progress = cs_flow_progress(run->flow);
+  return cs_fail_together(CS_ERROR_NOT_CONVERGED,
+                          "the flow has not converged in %lld iterations: its residual is %.2g. The results so far are "
+                          "in %s. Raise solver: max_iterations and use --restart, or run an unsteady flow in time",
+                          (long long)progress->steps, progress->residual, run->progress.folder);
+}
+
+cs_status_t cs_run_finish(cs_run_t *run)
+{
+  return CS_PUBLIC(finish(run));
+}

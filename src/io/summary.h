@@ -1,0 +1,15 @@
+// What a run leaves at its end: summary.json and lines.csv. For rank 0.
+#pragma once
+
+#include "io/samples.h"
+
+typedef struct {
+  const cs_run_progress_t *run;
+  const cs_samples_t *samples; // all taken, unless the run failed
+  const char *error;           // if it did
+  double time;
+  bool on_gpu;
+  uint64_t device_bytes;
+} cs_summary_t;
+
+cs_status_t cs_summary_write(const cs_summary_t *summary);

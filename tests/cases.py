@@ -1,0 +1,93 @@
+"""What the tests that run cases share. A test file derives from CaseTest and ends with cases.main()."""
+import csv
+import json
+import os
+import pathlib
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+
+COMMAND = pathlib.Path(os.environ['CELLSTRIDE_BUILD'], 'bin', 'cellstride').resolve()
+DEVICE = os.environ.get('CELLSTRIDE_TEST_DEVICE', 'cpu')
+EXAMPLES = pathlib.Path(__file__).resolve().parent.parent / 'examples'
+SHARED = pathlib.Path(os.environ.get('CELLSTRIDE_SHARED', '../shared')).resolve()
+SKIPPED = 77
+
+
+def cavity(**sections):
+    """A small case to vary."""
+    return {'mesh': {'box': {'min': [0, 0], 'max': [1, 1], 'cells': [12, 10]}},
+            'fluid': {'viscosity': 0.01},
+            'boundaries': {'ymax': {'type': 'wall', 'velocity': [1, 0]}, '*': {'type': 'wall'}},
+            'time': {'step': 0.05, 'steps': 10},
+            **sections}
+
+
+def read_csv(path):
+    with open(path, newline='', encoding='utf-8') as file:
+        return list(csv.DictReader(file))
+
+
+class CaseTest(unittest.TestCase):
+    """Each test has an empty folder. A case is a dict, the text or the bytes of a file, or a path."""
+
+    def setUp(self):
+        self.folder = pathlib.Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+        self.results = self.folder / 'results'
+
+    def command(self, case, *options, ranks=1, device=DEVICE, out='results'):
+        if not isinstance(case, pathlib.Path):
+            text = json.dumps(case, ensure_ascii=False) if isinstance(case, dict) else case
+            case = self.folder / 'case.yaml'
+            case.write_bytes(text.encode() if isinstance(text, str) else text)
+        launcher = ['mpirun', '-n', str(ranks)] if ranks > 1 else []
+        return [*launcher, COMMAND, 'run', case, '--device', device, '-o', self.folder / out, *options]
+
+    def attempt(self, case, *options, **where):
+        return subprocess.run(self.command(case, *options, **where), capture_output=True, errors='replace', timeout=500)
+
+    def solve(self, case, *options, out='results', **where):
+        """Runs a case, which must succeed, and returns its summary."""
+        result = self.attempt(case, *options, out=out, **where)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return self.summary(out)
+
+    def assert_fails(self, status, words, case, *options, **where):
+        """The run ends with this status and one message, which has these words."""
+        result = self.attempt(case, *options, **where)
+        self.assertEqual((result.returncode, result.stderr.count(words)), (status, 1), result.stderr)
+        return result.stderr
+
+    def summary(self, out='results'):
+        return json.loads((self.folder / out / 'summary.json').read_text(encoding='utf-8'))
+
+    def history(self, out='results'):
+        return read_csv(self.folder / out / 'history.csv')
+
+    def shared(self, name):
+        if not (SHARED / name).exists():
+            self.skipTest(f'there is no {SHARED / name}')
+        return SHARED / name
+
+    def assert_probes_agree(self, summary, other, tolerance):
+        self.assertTrue(summary['probes'])
+        for a, b in zip(summary['probes'], other['probes'], strict=True):
+            for u, v in zip(a['velocity'], b['velocity']):
+                self.assertAlmostEqual(u, v, delta=tolerance, msg=a['point'])
+
+
+def lacks_gpu():
+    check = [COMMAND, 'run', '/dev/stdin', '--check']
+    return 'there is no GPU' in subprocess.run(check, input=json.dumps(cavity()), capture_output=True, text=True).stdout
+
+
+def main():
+    """Runs the file's tests. If any is skipped and none fails, CTest reports a skip."""
+    if DEVICE == 'gpu' and lacks_gpu():
+        print('skipped: there is no GPU')
+        sys.exit(SKIPPED)
+    result = unittest.main(exit=False).result
+    sys.exit(1 if not result.wasSuccessful() else SKIPPED if result.skipped else 0)
