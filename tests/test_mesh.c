@@ -216,6 +216,57 @@ TEST(a_mesh_is_made_from_arrays)
         "(0.5, 0.5, 5) is shared by three");
 }
 
+// The 32-byte sectors that 32 cells touch on average when they read a double of their k-th neighbours.
+static double sectors_per_request(const cs_mesh_t *mesh)
+{
+  int n_sectors = 0;
+  for (cs_lnum_t c = 0; c < mesh->n_cells; c++)
+    for (int k = 0; k < 6; k++) {
+      cs_lnum_t sectors[32];
+      bool is_new = true;
+      for (cs_lnum_t lane = c % 32; lane >= 0 && is_new; lane--) {
+        const cs_lnum_t cell = c - c % 32 + lane, entry = mesh->cell_faces[mesh->cell_face_start[cell] + k];
+        const cs_lnum_t other = mesh->face_cells[cs_face_of(entry)][entry >= 0];
+        sectors[lane] = (other < 0 ? cell : other) / 4;
+        is_new = cell == c || sectors[lane] != sectors[c % 32];
+      }
+      n_sectors += is_new;
+    }
+  return n_sectors / (6 * mesh->n_cells / 32.0);
+}
+
+TEST(shuffled_and_turned_hexahedra_are_numbered_in_rows)
+{
+  enum { NX = 96, NY = 6, NZ = 6, N = NX * NY * NZ, ROW = NX + 1, LAYER = ROW * (NY + 1), N_POINTS = LAYER * (NZ + 1) };
+  static cs_real_3_t points[N_POINTS];
+  static cs_gnum_t corners[N][8];
+  static cs_shape_t shapes[N];
+  for (int v = 0; v < N_POINTS; v++) {
+    const int at[3] = {v % ROW, v % LAYER / ROW, v / LAYER};
+    for (int a = 0; a < 3; a++)
+      points[v][a] = at[a] + test_uniform(-0.02, 0.02);
+  }
+  for (int c = 0; c < N; c++) {
+    const int brick = c * 1009 % N, roll = (int)(test_random() % 3), flips = (int)(test_random() % 8);
+    shapes[c] = CS_HEXAHEDRON;
+    for (int i = 0; i < 8; i++) {
+      const int bits = ((i ^ (i >> 1 & 1)) * 9 >> roll & 7) ^ flips;
+      const int v =
+          brick % NX + (bits & 1) + (brick / NX % NY + (bits >> 1 & 1)) * ROW + (brick / NX / NY + (bits >> 2)) * LAYER;
+      corners[c][i] = (cs_gnum_t)v;
+    }
+  }
+  const cs_mesh_arrays_t arrays = {
+      3, N_POINTS, N, .vertices = (const cs_real_3_t *)points, .cell_shapes = shapes, .cell_vertices = *corners};
+  cs_mesh_t *mesh;
+  OK(cs_set_comm(MPI_COMM_SELF));
+  OK(cs_mesh_create(&arrays, NULL, &mesh));
+  check_mesh(mesh);
+  CU_ASSERT(sectors_per_request(mesh) < 8.5); // 8 is the least
+  cs_mesh_destroy(mesh);
+  OK(cs_set_comm(MPI_COMM_WORLD));
+}
+
 TEST(the_curve_steps_from_neighbour_to_neighbour)
 {
   for (int dimension = 1; dimension <= 3; dimension++) {

@@ -166,7 +166,8 @@ cs_status_t cs_piece_from_box(const cs_box_t *box, cs_input_t *input, cs_piece_t
   grid.first_brick = n_bricks * rank / n_ranks;
   grid.n_bricks = n_bricks * (rank + 1) / n_ranks - grid.first_brick;
 
-  *input = (cs_input_t){.name = "box", .dimension = box->dimension, .oriented = true, .declared = true};
+  *input =
+      (cs_input_t){.name = "box", .dimension = box->dimension, .oriented = true, .aligned = true, .declared = true};
   CS_TRY(add_patches(box, input));
   CS_TRY(make_vertices(&grid, piece));
   return make_cells(&grid, piece);

@@ -62,6 +62,7 @@ typedef struct {
   cs_place_t places;
   int dimension;
   bool oriented;       // a cell of negative volume is inside out, not just listed the other way round
+  bool aligned;        // neighbouring cells list their sides in the same directions already
   bool declared;       // a patch is a boundary even if it has no face there
   cs_buffer_t patches; // of cs_patch_t
   int n_twin_sets;

@@ -32,11 +32,6 @@ typedef struct {
   cs_buffer_t rows;
 } layout_t;
 
-static bool lines_up(const cs_piece_t *piece, cs_lnum_t cell)
-{
-  return piece->shapes[cell] == CS_HEXAHEDRON || piece->shapes[cell] == CS_QUADRILATERAL;
-}
-
 // The side through which a row leaves the cell to go most nearly up an axis.
 static int side_towards(const cs_piece_t *piece, cs_lnum_t cell, int axis)
 {
@@ -44,7 +39,7 @@ static int side_towards(const cs_piece_t *piece, cs_lnum_t cell, int axis)
   const cs_lnum_t *list = cs_piece_list(piece, cell);
   int side = 1;
   cs_real_t best = 0;
-  for (int d = 0; d < cs_piece_n_sides(piece, cell) / 2; d++) {
+  for (int d = 0; d < (piece->shapes[cell] == CS_HEXAHEDRON ? 3 : 2); d++) {
     cs_real_3_t edge;
     cs_point_subtract(piece->space.points[list[edge_ends[d]]], piece->space.points[list[0]], edge);
     const cs_real_t cosine = fabs(edge[axis]) / cs_point_norm(edge);
@@ -60,7 +55,7 @@ static int side_towards(const cs_piece_t *piece, cs_lnum_t cell, int axis)
 static bool step(const layout_t *layout, cs_link_t *at)
 {
   const cs_link_t next = cs_links_of(layout->links, layout->piece, at->cell)[at->side];
-  if (next.cell < 0 || !lines_up(layout->piece, next.cell) || layout->taken[next.cell])
+  if (next.cell < 0 || !cs_has_opposite_sides(layout->piece->shapes[next.cell]) || layout->taken[next.cell])
     return false;
   *at = (cs_link_t){next.cell, next.side ^ 1};
   return true;
@@ -72,7 +67,7 @@ static cs_real_t typical_length(const layout_t *layout, int axis)
   int n_rows = 0, n_cells = 0;
   for (uint64_t sample = 0; sample < N_SAMPLES; sample++) {
     const cs_lnum_t cell = (cs_lnum_t)(cs_mix(sample) % (uint64_t)piece->n_cells);
-    if (!lines_up(piece, cell))
+    if (!cs_has_opposite_sides(piece->shapes[cell]))
       continue;
     n_rows++;
     n_cells++;
@@ -206,7 +201,7 @@ static cs_status_t lay_out(layout_t *layout, cs_lnum_t order[])
   CS_NEW(&scratch, layout->in_rows, piece->n_cells);
   choose_axes(layout);
   for (cs_lnum_t c = 0; c < piece->n_cells; c++)
-    if (!layout->taken[c] && lines_up(piece, c))
+    if (!layout->taken[c] && cs_has_opposite_sides(piece->shapes[c]))
       CS_TRY(add_row_through(layout, c));
   CS_TRY(stack_rows(layout, order));
   return follow_curve(layout, order + layout->n_in_rows);

@@ -281,7 +281,8 @@ static cs_status_t join_images(const joining_t *j, const cs_images_t *images)
   const cs_rim_t *rim = &j->links->rims[*(const cs_lnum_t *)rims.data];
   return cs_fail(CS_ERROR_INPUT,
                  "%s: $Periodic maps the boundary \"%s\", near " CS_AT
-                 ", by more than a translation; rotational periodicity is not supported",
+                 ", by more than a translation; rotational periodicity is not supported, but ignore_file_periodicity "
+                 "leaves it a boundary",
                  j->input->name, rim->patch < 0 ? "unnamed" : cs_input_patch(j->input, rim->patch)->name,
                  CS_XYZ(j->piece->centres[rim->cell]));
 }

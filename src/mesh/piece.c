@@ -249,42 +249,6 @@ cs_status_t cs_piece_move(cs_piece_t *piece, const int ranks[])
   return status;
 }
 
-static cs_cell_state_t measure_cell(cs_piece_t *piece, cs_lnum_t c)
-{
-  return cs_measure_cell(piece->space, piece->shapes[c], cs_piece_list(piece, c), &piece->volumes[c],
-                         piece->centres[c]);
-}
-
-static void mirror_cell(cs_piece_t *piece, cs_lnum_t c)
-{
-  const cs_shape_info_t *info = &cs_shapes[piece->shapes[c]];
-  cs_lnum_t *list = cs_piece_list(piece, c), old[CS_MAX_CORNERS];
-  memcpy(old, list, (size_t)info->n_vertices * sizeof *list);
-  for (int i = 0; i < info->n_vertices; i++)
-    list[i] = old[info->mirrored[i]];
-  piece->volumes[c] *= -1;
-}
-
-cs_status_t cs_piece_measure(const cs_input_t *input, cs_piece_t *piece)
-{
-  CS_NEW(&piece->arena, piece->centres, piece->n_cells);
-  CS_NEW(&piece->arena, piece->volumes, piece->n_cells);
-  cs_lnum_t bad = piece->n_cells;
-  CS_PARALLEL(piece->n_cells, reduction(min : bad))
-  for (cs_lnum_t c = 0; c < piece->n_cells; c++) {
-    if (measure_cell(piece, c) != CS_CELL_SOUND && c < bad)
-      bad = c;
-    if (piece->volumes[c] < 0 && !input->oriented)
-      mirror_cell(piece, c);
-  }
-  if (bad == piece->n_cells)
-    return CS_OK;
-  const char *fault =
-      measure_cell(piece, bad) == CS_CELL_OPEN ? "open: its faces do not enclose it" : "flat: it has no volume";
-  return cs_fail(CS_ERROR_INPUT, "%s: cell %" PRIu64 ", near " CS_AT ", is %s", input->name, piece->cell_ids[bad],
-                 CS_XYZ(piece->centres[bad]), fault);
-}
-
 cs_status_t cs_find_bounds(cs_lnum_t n, cs_real_3_t points[], cs_real_t min[3], cs_real_t max[3])
 {
   cs_real_t least[6] = {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY};

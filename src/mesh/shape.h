@@ -19,6 +19,11 @@ typedef struct {
 // By cs_shape_t; zeros for a polyhedron.
 extern const cs_shape_info_t cs_shapes[CS_POLYHEDRON + 1];
 
+static inline bool cs_has_opposite_sides(int shape)
+{
+  return shape == CS_HEXAHEDRON || shape == CS_QUADRILATERAL;
+}
+
 // Steps through the sides of a cell, given its list of vertices. The counts in a polyhedron's list may be negated.
 typedef struct {
   int k, n; // the side's number, and that of its vertices
