@@ -6,12 +6,12 @@
 
 #include "base/comm.h"
 #include "mesh/deal.h"
+#include "mesh/gmsh_groups.h"
 #include "mesh/gmsh_types.h"
-#include "mesh/scan.h"
 #include "mesh/shape.h"
 
 enum { NODES, LINES, SURFACES, VOLUMES, TWINS, N_HANDS }; // elements are dealt by their dimension
-enum { NO_GROUP = -1, MAX_TWIN_SETS = 1 << 16 };
+enum { MAX_TWIN_SETS = 1 << 16 };
 #define REPEAT UINT64_MAX // the id of an element that is listed again, for another group
 
 typedef union {
@@ -26,39 +26,15 @@ typedef struct {
   int version;                       // 2 or 4, once it is known
   int int_size, tag_size, real_size; // of binary numbers; 0 for text
 
-  cs_id_index_t groups; // of curves and surfaces, by dimension and tag
-  cs_buffer_t names;    // a cs_patch_t for each group
+  cs_groups_t groups;
   cs_id_index_t entities;
-  cs_buffer_t entity_starts, entity_groups; // each entity's groups, ended by NO_GROUP
+  cs_buffer_t entity_starts, entity_groups; // each entity's groups, ended by CS_NO_GROUP
 
   cs_gnum_t n_elements[4];
   int last_shape;
   int64_t last_corners[CS_MAX_CORNERS];
   cs_buffer_t patch_of_group; // in the end, of int16_t
 } gmsh_t;
-
-static cs_gnum_t key_of(int64_t dimension, int64_t tag)
-{
-  return (cs_gnum_t)dimension << 32 | (uint32_t)tag;
-}
-
-static cs_status_t find_group(gmsh_t *g, int64_t dimension, int64_t tag, int16_t *group)
-{
-  *group = NO_GROUP;
-  if (tag == 0 || (dimension != 1 && dimension != 2))
-    return CS_OK;
-  const uint32_t unsigned_tag = tag < 0 ? -(uint32_t)tag : (uint32_t)tag; // a sign gives an orientation
-  cs_lnum_t number;
-  CS_TRY(cs_id_index_add(&g->groups, key_of(dimension, unsigned_tag), &number));
-  if (number >= CS_MAX_PATCHES)
-    return cs_scan_fail(&g->scan, "there are more than %d physical groups of curves and surfaces", CS_MAX_PATCHES);
-  *group = (int16_t)number;
-  if (number < CS_COUNT(g->names, cs_patch_t))
-    return CS_OK;
-  cs_patch_t patch = {0};
-  snprintf(patch.name, sizeof patch.name, "#%" PRIu32, unsigned_tag);
-  return cs_buffer_append(&g->names, &patch, sizeof patch);
-}
 
 // Binary data starts on a new line.
 static void start_data(gmsh_t *g)
@@ -119,36 +95,16 @@ static cs_status_t read_format(gmsh_t *g)
                                     : cs_scan_fail(scan, "the binary 1 is damaged; was the file copied as text?");
 }
 
-static cs_status_t name_group(gmsh_t *g, int64_t dimension, int64_t tag, const char name[CS_MAX_NAME])
-{
-  int16_t group;
-  CS_TRY(find_group(g, dimension, tag, &group));
-  if (group != NO_GROUP && name[0])
-    snprintf(((cs_patch_t *)g->names.data)[group].name, CS_MAX_NAME, "%s", name);
-  return CS_OK;
-}
-
 static cs_status_t read_names(gmsh_t *g)
 {
-  cs_scan_t *scan = &g->scan;
-  for (int64_t n = cs_scan_count(scan, 0, 4); n > 0 && !scan->status; n--) {
-    const int64_t first = cs_scan_integer(scan, 0);
-    const bool has_dimension = cs_scan_peek(scan) != '"'; // format 2.0 has none
-    const int64_t tag = has_dimension ? cs_scan_integer(scan, 0) : first;
-    char name[CS_MAX_NAME];
-    cs_scan_word(scan, name);
-    for (int dimension = 1; dimension <= 2; dimension++)
-      if (!has_dimension || dimension == first)
-        CS_TRY(name_group(g, dimension, tag, name));
-  }
-  return CS_OK;
+  return cs_groups_read_names(&g->groups, &g->scan);
 }
 
 static cs_status_t read_entity(gmsh_t *g, int dimension, bool partitioned)
 {
   cs_scan_t *scan = &g->scan;
   cs_lnum_t entity;
-  CS_TRY(cs_id_index_add(&g->entities, key_of(dimension, cs_scan_integer(scan, g->int_size)), &entity));
+  CS_TRY(cs_id_index_add(&g->entities, cs_gmsh_key(dimension, cs_scan_integer(scan, g->int_size)), &entity));
   if (entity == CS_COUNT(g->entity_starts, size_t))
     CS_TRY(cs_buffer_append(&g->entity_starts, NULL, sizeof(size_t)));
   ((size_t *)g->entity_starts.data)[entity] = g->entity_groups.size / sizeof(int16_t);
@@ -162,13 +118,13 @@ static cs_status_t read_entity(gmsh_t *g, int dimension, bool partitioned)
   skip_reals(scan, g->real_size, dimension == 0 ? 3 : 6);
   int16_t group;
   for (int64_t n = cs_scan_count(scan, g->tag_size, 2); n > 0 && !scan->status; n--) {
-    CS_TRY(find_group(g, is_cut ? 0 : dimension, cs_scan_integer(scan, g->int_size), &group));
-    if (group != NO_GROUP)
+    CS_TRY(cs_groups_find(&g->groups, scan, is_cut ? 0 : dimension, cs_scan_integer(scan, g->int_size), &group));
+    if (group != CS_NO_GROUP)
       CS_APPEND(&g->entity_groups, group);
   }
   if (dimension > 0)
     skip_integers(scan, g->int_size, cs_scan_count(scan, g->tag_size, 2));
-  group = NO_GROUP;
+  group = CS_NO_GROUP;
   return cs_buffer_append(&g->entity_groups, &group, sizeof group);
 }
 
@@ -308,7 +264,7 @@ static cs_status_t read_element(gmsh_t *g, int shape, int n_nodes, const int16_t
     element->patch = *groups;
     CS_TRY(cs_deal(g->dealer, dimension, g->n_elements[dimension], element, cs_element_size(element)));
     element->id = REPEAT;
-  } while (*groups != NO_GROUP && *++groups != NO_GROUP);
+  } while (*groups != CS_NO_GROUP && *++groups != CS_NO_GROUP);
   return CS_OK;
 }
 
@@ -324,9 +280,10 @@ static cs_status_t read_elements_2(gmsh_t *g)
     const int64_t n = size ? cs_scan_count(scan, size, 8) : 1, n_tags = cs_scan_count(scan, size, 2);
     n_left -= n;
     for (int64_t i = 0; i < n && !scan->status; i++) {
-      int16_t groups[2] = {NO_GROUP, NO_GROUP};
+      int16_t groups[2] = {CS_NO_GROUP, CS_NO_GROUP};
       skip_integers(scan, size, size > 0);
-      CS_TRY(find_group(g, cs_shapes[shape].dimension, n_tags > 0 ? cs_scan_integer(scan, size) : 0, groups));
+      CS_TRY(cs_groups_find(&g->groups, scan, cs_shapes[shape].dimension, n_tags > 0 ? cs_scan_integer(scan, size) : 0,
+                            groups));
       skip_integers(scan, size, n_tags - 1);
       CS_TRY(read_element(g, shape, n_nodes, groups));
     }
@@ -336,10 +293,10 @@ static cs_status_t read_elements_2(gmsh_t *g)
 
 static cs_status_t read_element_block(gmsh_t *g, int64_t dimension, int64_t entity, int64_t type, int64_t n)
 {
-  static const int16_t none = NO_GROUP;
+  static const int16_t none = CS_NO_GROUP;
   int shape, n_nodes;
   CS_TRY(find_type(g, type, &shape, &n_nodes));
-  const cs_lnum_t number = cs_id_index_find(&g->entities, key_of(dimension, entity));
+  const cs_lnum_t number = cs_id_index_find(&g->entities, cs_gmsh_key(dimension, entity));
   const int16_t *groups =
       number < 0 || dimension != cs_shapes[shape].dimension
           ? &none
@@ -424,29 +381,6 @@ static cs_status_t read_section(gmsh_t *g)
   return cs_scan_past(scan, end) ? CS_OK : cs_scan_unexpected(scan, end);
 }
 
-// In the order of their tags. Groups of one name make one patch.
-static cs_status_t make_patches(gmsh_t *g)
-{
-  CS_SCRATCH(scratch, NULL);
-  const cs_lnum_t n = g->groups.n;
-  cs_gnum_t *keys;
-  cs_lnum_t *order;
-  CS_NEW_COPY(&scratch, keys, n, g->groups.ids);
-  CS_NEW(&scratch, order, n);
-  for (cs_lnum_t i = 0; i < n; i++)
-    order[i] = i;
-  CS_TRY(cs_sort_by_key(n, keys, order));
-  CS_TRY(cs_buffer_append(&g->patch_of_group, NULL, (size_t)n * sizeof(int16_t)));
-  for (cs_lnum_t i = 0; i < n; i++) {
-    const char *name = ((const cs_patch_t *)g->names.data)[order[i]].name;
-    const bool of_faces = (int)(keys[i] >> 32) == dimension_of(g) - 1;
-    if (of_faces && cs_input_find_patch(g->input, name) < 0)
-      CS_TRY(cs_input_add_patch(g->input, name));
-    ((int16_t *)g->patch_of_group.data)[order[i]] = (int16_t)(of_faces ? cs_input_find_patch(g->input, name) : -1);
-  }
-  return CS_OK;
-}
-
 static cs_status_t read_file(cs_dealer_t *dealer, void *context)
 {
   gmsh_t *g = context;
@@ -462,7 +396,7 @@ static cs_status_t read_file(cs_dealer_t *dealer, void *context)
                         "only the elements in them, so the domain needs one too");
   g->input->dimension = dimension_of(g);
   g->input->places = g->scan.places;
-  return make_patches(g);
+  return cs_groups_make_patches(&g->groups, g->input, &g->patch_of_group);
 }
 
 static void drop_repeats(cs_buffer_t *elements)
@@ -496,7 +430,7 @@ static cs_status_t read_everywhere(gmsh_t *g, cs_buffer_t elements[4])
   elements[input->dimension] = elements[input->dimension - 1] = (cs_buffer_t){0};
   drop_repeats(&input->cells);
   CS_FOR_ELEMENTS(face, &input->faces)
-    if (face->patch != NO_GROUP)
+    if (face->patch != CS_NO_GROUP)
       face->patch = ((const int16_t *)g->patch_of_group.data)[face->patch];
   return CS_OK;
 }
@@ -510,9 +444,8 @@ cs_status_t cs_read_gmsh(const char *path, cs_input_t *input)
   for (int dimension = 0; dimension < 4; dimension++)
     cs_buffer_clear(&elements[dimension]);
   cs_scan_close(&g.scan);
-  cs_id_index_clear(&g.groups);
+  cs_groups_clear(&g.groups);
   cs_id_index_clear(&g.entities);
-  cs_buffer_clear(&g.names);
   cs_buffer_clear(&g.entity_starts);
   cs_buffer_clear(&g.entity_groups);
   cs_buffer_clear(&g.patch_of_group);
