@@ -125,30 +125,32 @@ template <class S> struct chunk_t {
   double x[S::rounds][S::n_loaded], y[S::rounds], z[S::rounds];
   int left; // elements from the thread's first to the end
 
-  template <bool LISTED> __device__ __forceinline__ void load(const cs_reduction_t &r, int component, int64_t first)
+  // DENSE arrays have no lists and no other components, so the addresses differ by constants.
+  template <bool DENSE> __device__ __forceinline__ void load(const cs_reduction_t &r, int component, unsigned first)
   {
-    const int dim = S::with_norm ? 3 : r.dim;
     left = int(r.n_elts - first);
 #pragma unroll
     for (int round = 0; round < S::rounds; round++) {
       const bool inside = round * WARP < left;
-      const int64_t i = first + round * WARP;
-      const int64_t x_id = LISTED && inside && r.x_ids ? __ldg(r.x_ids + i) : i;
-      const int64_t y_id = LISTED && inside && r.y_ids && S::reads_y ? __ldg(r.y_ids + i) : i;
+      const auto id = [&](const cs_lnum_t *ids) {
+        return ids && inside ? __ldg(ids + first + round * WARP) : first + round * WARP;
+      };
+      const size_t i = size_t{first} + round * WARP, y_id = DENSE || !S::reads_y ? i : id(r.y_ids);
+      const double *element = r.x + (DENSE ? i * S::n_loaded : size_t{id(r.x_ids)} * unsigned(r.dim) + component);
 #pragma unroll
       for (int k = 0; k < S::n_loaded; k++)
-        x[round][k] = inside ? __ldg(r.x + x_id * dim + component + k) : 0;
+        x[round][k] = inside ? __ldg(element + k) : 0;
       y[round] = inside && S::reads_y ? __ldg(r.y + y_id) : 0;
       z[round] = inside && S::reads_z ? __ldg(r.z + y_id) : 0;
     }
   }
 
-  __device__ __forceinline__ void load(const cs_reduction_t &r, int component, int64_t first)
+  __device__ __forceinline__ void load(const cs_reduction_t &r, int component, unsigned first)
   {
-    if (r.x_ids || r.y_ids)
-      load<true>(r, component, first);
-    else
+    if (r.x_ids || r.y_ids || r.dim != S::n_loaded)
       load<false>(r, component, first);
+    else
+      load<true>(r, component, first);
   }
 
   // Of a loaded component, or else of the norm.
@@ -215,19 +217,22 @@ __device__ int64_t record_of_records(const int64_t *words, bool extremes, int la
 // A warp merges all blocks' records of one total, and writes its figures.
 __device__ __noinline__ void finish_total(const int64_t *records, bool extremes, double *const outputs[], int component)
 {
+  constexpr int AT_ONCE = 3; // records that a lane has in flight
   const int lane = threadIdx.x % WARP;
-  longlong2 halves[CS_MAX_BLOCKS / WARP][2];
-#pragma unroll
-  for (int round = 0; round < CS_MAX_BLOCKS / WARP; round++)
-    for (int half = 0; half < 2 && lane + round * WARP < gridDim.x; half++)
-      halves[round][half] = __ldcg(reinterpret_cast<const longlong2 *>(records) + 2 * (lane + round * WARP) + half);
   cs_total_t total = cs_total_of_none();
+  for (unsigned first = lane; first < gridDim.x; first += AT_ONCE * WARP) {
+    longlong2 halves[AT_ONCE][2];
 #pragma unroll
-  for (int round = 0; round < CS_MAX_BLOCKS / WARP; round++)
-    if (lane + round * WARP < gridDim.x) {
-      const int64_t words[] = {halves[round][0].x, halves[round][0].y, halves[round][1].x, halves[round][1].y};
-      cs_total_add_record(&total, extremes, words);
+    for (int k = 0; k < 2 * AT_ONCE; k++)
+      halves[k / 2][k % 2] =
+          __ldcg(reinterpret_cast<const longlong2 *>(records) + 2 * min(first + k / 2 * WARP, gridDim.x - 1) + k % 2);
+#pragma unroll
+    for (int k = 0; k < AT_ONCE; k++) {
+      const int64_t words[] = {halves[k][0].x, halves[k][0].y, halves[k][1].x, halves[k][1].y};
+      if (first + k * WARP < gridDim.x)
+        cs_total_add_record(&total, extremes, words);
     }
+  }
 
   if (extremes) {
     total.least = over_warp(total.least, cg::less<double>());
@@ -262,13 +267,13 @@ template <class S> __global__ __launch_bounds__(S::block, 1) void reduce_kernel(
   const int component = warp % team_size;
 
   constexpr int CHUNK = S::rounds * WARP;
-  const int64_t step = int64_t{gridDim.x} * n_teams * CHUNK;
-  int64_t first = (int64_t{warp / team_size} * gridDim.x + blockIdx.x) * CHUNK + lane;
+  const unsigned step = gridDim.x * n_teams * CHUNK; // counts are below 2^31, so these cannot wrap
+  unsigned first = (warp / team_size * gridDim.x + blockIdx.x) * CHUNK + lane;
   running_totals<S> totals[S::width];
   chunk_t<S> next;
   if (S::ahead)
     next.load(r, component, first);
-  for (; first < r.n_elts; first += step) {
+  for (; first < unsigned(r.n_elts); first += step) {
     if (!S::ahead)
       next.load(r, component, first);
     const chunk_t<S> chunk = next;
