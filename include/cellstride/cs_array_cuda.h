@@ -9,6 +9,7 @@
 #include <cuda_runtime.h>
 
 #include <algorithm>
+#include <cstring>
 #include <type_traits>
 
 #include "cs_defs.h"
@@ -45,7 +46,10 @@ template <class T> int64_t most_packs(int64_t size)
 template <class T> __device__ void store(const pack<T> &values, int64_t first, int64_t size, T *array)
 {
   if (first >= 0 && first + values.length <= size) {
-    *reinterpret_cast<pack<T> *>(array + first) = values;
+    uint4 whole;
+    memcpy(&whole, &values, sizeof whole);
+    // The compiler would split a plain store, to share its pieces with the stores below.
+    __stwb(reinterpret_cast<uint4 *>(array + first), whole);
     return;
   }
 #pragma unroll
@@ -65,23 +69,26 @@ template <class T, int STRIDE, int N_ARRAYS> struct fill_args {
 template <class T, int STRIDE, int N_ARRAYS>
 __global__ __launch_bounds__(BLOCK) void fill_kernel(const __grid_constant__ fill_args<T, STRIDE, N_ARRAYS> args)
 {
-  using place_t = std::conditional_t<STRIDE == ANY_STRIDE, int64_t, int>;
+  using place_t = std::conditional_t<STRIDE == ANY_STRIDE, uint64_t, unsigned>;
   constexpr int length = pack<T>::length;
   const unsigned stride = STRIDE == ANY_STRIDE ? args.stride : STRIDE;
   T *array = args.arrays[blockIdx.y];
-  const place_t place = (place_t(blockIdx.x % stride) * BLOCK + place_t(threadIdx.x)) * length - lead(array);
+  const place_t place = (place_t{blockIdx.x % stride} * BLOCK + threadIdx.x) * length;
 
   pack<T> values;
-  unsigned component = unsigned((place + place_t(stride) * LINE) % place_t(stride));
+  unsigned component = unsigned((place + place_t{stride - 1} * lead(array)) % stride); // of place - lead
 #pragma unroll
-  for (int k = 0; k < length; k++, component = component + 1 == stride ? 0 : component + 1)
-    values.scalar[k] =
-        STRIDE == ANY_STRIDE && stride > MAX_VALUES ? (array - stride)[component] : args.values[component];
+  for (int k = 0; k < length; k++, component = component + 1 == stride ? 0 : component + 1) {
+    values.scalar[k] = args.values[component % MAX_VALUES];
+    if (stride > MAX_VALUES)
+      values.scalar[k] = (array - stride)[component];
+  }
 
   const int64_t step = int64_t{stride} * BLOCK * length;
+  const int64_t first = blockIdx.x / stride * step * FILL_ROUNDS + int64_t(place) - lead(array);
 #pragma unroll
   for (int round = 0; round < FILL_ROUNDS; round++)
-    store(values, (int64_t{blockIdx.x / stride} * FILL_ROUNDS + round) * step + place, args.size, array);
+    store(values, first + round * step, args.size, array);
 }
 
 // Fills size scalars of each array, from offset on.
