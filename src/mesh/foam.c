@@ -86,8 +86,8 @@ static cs_status_t add_halves(foam_t *foam, cs_scan_t *scan, const cs_patch_t *w
   for (int half = 0; half < 2; half++) {
     cs_patch_t patch = *whole;
     range_t part = {.start = range->start + half * (range->n / 2), .n = (range->n + half) / 2};
-    snprintf(patch.name, sizeof patch.name, "%.240s_half%d", whole->name, half);
-    snprintf(part.partner, sizeof part.partner, "%.240s_half%d", whole->name, !half);
+    snprintf(patch.name, sizeof patch.name, "%.230s_half%d", whole->name, half);
+    snprintf(part.partner, sizeof part.partner, "%.230s_half%d", whole->name, !half);
     CS_TRY(add_patch(foam, scan, &patch, &part));
   }
   return CS_OK;

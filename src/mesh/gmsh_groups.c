@@ -51,10 +51,7 @@ cs_status_t cs_groups_make_patches(const cs_groups_t *groups, cs_input_t *input,
   cs_gnum_t *keys;
   cs_lnum_t *order;
   CS_NEW_COPY(&scratch, keys, n, groups->index.ids);
-  CS_NEW(&scratch, order, n);
-  for (cs_lnum_t i = 0; i < n; i++)
-    order[i] = i;
-  CS_TRY(cs_sort_by_key(n, keys, order));
+  CS_TRY(cs_sort_places(&scratch, n, keys, &order));
   CS_TRY(cs_buffer_append(patches, NULL, (size_t)n * sizeof(int16_t)));
   for (cs_lnum_t i = 0; i < n; i++) {
     const char *name = name_of(groups, order[i]);

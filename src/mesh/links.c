@@ -282,12 +282,9 @@ static cs_status_t answer_notes(cs_lnum_t n, const note_t notes[], cs_buffer_t *
   uint64_t *keys;
   cs_lnum_t *order;
   CS_NEW(&scratch, keys, n);
-  CS_NEW(&scratch, order, n);
-  for (cs_lnum_t i = 0; i < n; i++) {
+  for (cs_lnum_t i = 0; i < n; i++)
     keys[i] = notes[i].key;
-    order[i] = i;
-  }
-  CS_TRY(cs_sort_by_key(n, keys, order));
+  CS_TRY(cs_sort_places(&scratch, n, keys, &order));
   for (cs_lnum_t start = 0, end = 0; start < n; start = end) {
     while (end < n && same_face(keys[end], keys[start]))
       end++;

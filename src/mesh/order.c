@@ -153,12 +153,9 @@ static cs_status_t stack_rows(const layout_t *layout, cs_lnum_t order[])
   uint64_t *keys;
   cs_lnum_t *sorted;
   CS_NEW(&scratch, keys, n_rows);
-  CS_NEW(&scratch, sorted, n_rows);
-  for (cs_lnum_t r = 0; r < n_rows; r++) {
+  for (cs_lnum_t r = 0; r < n_rows; r++)
     keys[r] = position(layout, rows[r], layout->across);
-    sorted[r] = r;
-  }
-  CS_TRY(cs_sort_by_key(n_rows, keys, sorted));
+  CS_TRY(cs_sort_places(&scratch, n_rows, keys, &sorted));
 
   const uint64_t total = (uint64_t)layout->n_in_rows;
   const uint64_t n_strips = 1 + (uint64_t)((cs_real_t)total / (LAYER_CELLS * fmax(layout->length[layout->upward], 1)));

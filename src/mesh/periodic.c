@@ -62,13 +62,11 @@ static cs_status_t pair_up(cs_lnum_t n, const face_t faces[], face_t partners[])
   uint64_t *keys;
   cs_lnum_t *order;
   CS_NEW(&scratch, keys, n);
-  CS_NEW(&scratch, order, n);
   for (cs_lnum_t i = 0; i < n; i++) {
     keys[i] = key_of(cs_point_dot(faces[i].centre, SLANT));
-    order[i] = i;
     partners[i] = (face_t){.rank = -1};
   }
-  CS_TRY(cs_sort_by_key(n, keys, order));
+  CS_TRY(cs_sort_places(&scratch, n, keys, &order));
   for (cs_lnum_t i = 0; i < n; i++) {
     const face_t *face = &faces[order[i]];
     const cs_real_t at = cs_point_dot(face->centre, SLANT);

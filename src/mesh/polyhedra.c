@@ -147,15 +147,12 @@ cs_status_t cs_gather_polyhedra(const cs_buffer_t *sides, cs_input_t *input)
   cell_t *cell;
   CS_NEW(&scratch, records, n);
   CS_NEW(&scratch, ids, n);
-  CS_NEW(&scratch, order, n);
   CS_NEW(&scratch, cell, 1);
   CS_FOR_ELEMENTS(side, sides) {
     records[i] = side;
-    ids[i] = side->id;
-    order[i] = i;
-    i++;
+    ids[i++] = side->id;
   }
-  CS_TRY(cs_sort_by_key(i, ids, order));
+  CS_TRY(cs_sort_places(&scratch, i, ids, &order));
 
   input->has_side_patches = true;
   for (cs_lnum_t at = 0; at < n; n_cells++) {

@@ -139,6 +139,14 @@ cs_status_t cs_sort_by_key(cs_lnum_t n, uint64_t keys[], cs_lnum_t items[])
   return CS_OK;
 }
 
+cs_status_t cs_sort_places(cs_arena_t *arena, cs_lnum_t n, uint64_t keys[], cs_lnum_t **order)
+{
+  CS_NEW(arena, *order, n);
+  for (cs_lnum_t i = 0; i < n; i++)
+    (*order)[i] = i;
+  return cs_sort_by_key(n, keys, *order);
+}
+
 cs_status_t cs_counts_to_starts(cs_lnum_t n, cs_lnum_t counts[])
 {
   int64_t sum = 0;

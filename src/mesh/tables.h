@@ -56,6 +56,9 @@ void cs_id_index_clear(cs_id_index_t *index);
 // Sorts keys, and items with them unless that is NULL. Equal keys keep their order.
 cs_status_t cs_sort_by_key(cs_lnum_t n, uint64_t keys[], cs_lnum_t items[]);
 
+// Sorts keys, and sets *order to a new list of where each was.
+cs_status_t cs_sort_places(cs_arena_t *arena, cs_lnum_t n, uint64_t keys[], cs_lnum_t **order);
+
 // Turns n counts into n + 1 starts.
 cs_status_t cs_counts_to_starts(cs_lnum_t n, cs_lnum_t counts[]);
 
