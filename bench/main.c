@@ -1,6 +1,7 @@
 // The cellstride-bench program: reads the options, opens the device, and runs the groups or a subcommand.
 #include <errno.h>
 #include <getopt.h>
+#include <mpi.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +42,8 @@ void bench_add_command(const bench_command_t *command)
 
 int bench_refuse(const char *format, ...)
 {
+  if (cs_rank() > 0)
+    return EXIT_BAD_INPUT;
   va_list arguments;
   va_start(arguments, format);
   fputs("cellstride-bench: ", stderr);
@@ -119,6 +122,8 @@ static int run_with_json(const request_t *request, const char *path)
   char *text;
   size_t length;
   cs_json_t json = {.file = file && fclose(file) == 0 ? open_memstream(&text, &length) : NULL};
+  if (!json.file && cs_n_ranks() > 1) // the others have started
+    MPI_Abort(MPI_COMM_WORLD, cannot_write(path));
   if (!json.file)
     return cannot_write(path);
   bench_json = &json;
@@ -146,12 +151,19 @@ int main(int argc, char **argv)
   int status = read_request(argc, argv, &request);
   if (status != EXIT_SUCCESS)
     return status;
+  const bool parallel = request.command && !request.values[HELP];
+  if (parallel) {
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0); // without mpirun, start no daemon
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0});
+  }
   if (request.values[HELP])
     print_help();
   else if (request.values[VERSION])
     puts("cellstride-bench " CELLSTRIDE_VERSION);
   else if ((status = open_device(request.values[DEVICE])) == EXIT_SUCCESS)
-    status = request.values[JSON] ? run_with_json(&request, request.values[JSON]) : run(&request);
+    status = request.values[JSON] && cs_rank() == 0 ? run_with_json(&request, request.values[JSON]) : run(&request);
   cs_stream_destroy(bench_stream);
+  if (parallel)
+    MPI_Finalize();
   return status;
 }

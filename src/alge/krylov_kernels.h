@@ -1,149 +1,324 @@
+// Conjugate gradients and BiCGStab. Their scalars and their test stay on the device, in a state that the finishing
+// steps of the reductions keep.
 #pragma once
 
-#include "alge/slices.h"
+#include "alge/matrix_view.h"
+#include "alge/packed.h"
 #include "cellstride/cs_solver.h"
 
+typedef enum {
+  STOP_NOT_YET,
+  STOP_CONVERGED,
+  STOP_ZERO_RHS,
+  STOP_UNSURE,    // the iterations can tell no more, and the residual must be taken anew
+  STOP_BREAKDOWN, // so must it here, for BiCGStab to start again
+  STOP_INDEFINITE,
+  STOP_NOT_FINITE
+} krylov_stop_t;
+
 typedef struct {
-  int stop;
+  int stop; // a krylov_stop_t, and the flag that skips the work queued after it
+  int max_iterations, n_since_start;
   cs_convergence_t report;
-  double target, rho, alpha, beta, omega, mean;
+  double target, noise; // for the residual; what rounding x leaves in it
+  double floor;         // below which the recurrence must not go on
+  double *x;
+  double scale; // of the residual, into single precision
+  double dots[2], rho, alpha, beta, omega;
 } krylov_state_t;
 
 typedef struct {
-  int stride;
-  cs_slices_t slices;
-  const double *diagonal, *value, *b;
-  double *x, *r, *p, *q, *t, *shadow;
+  cs_matrix_view_t matrix;
+  int width;                      // the components that are solved together
+  krylov_state_t *state, *mirror; // the host reads the mirror
+  double *r, *q;
+
+  // Conjugate gradients. The direction needs no more precision than the preconditioner has.
+  float *direction, *u;
+  const uint32_t *row;
+  double matrix_scale;
+
+  // BiCGStab works on the rows divided by their diagonal, so its r is too.
+  double *p, *t, *shadow;
+
+  // Only for the kernels that start.
+  bool first, singular;
   cs_tolerance_t tolerance;
-  krylov_state_t *s;
+  const double *b, *guess; // x, or its copy with ghosts
+  double *x;
 } krylov_args_t;
 
-CS_INLINE double krylov_row(const krylov_args_t *a, const double *x, cs_index_t i)
+enum { SUM_B, SUM_R, SUM_DX, SUM_RHO, MAX_B, MAX_R, N_START_SUMS = MAX_B };
+
+// After this many iterations a true residual costs little, and is always taken.
+enum { TRUSTED_ITERATIONS = 25 };
+
+CS_INLINE double krylov_larger(double so_far, double value)
 {
-  const cs_index_t row = i / a->stride, k = i % a->stride;
-  double sum = a->diagonal[row] * x[i];
-  CS_FOR_SLOTS(a->slices, row, slot)
-    sum += a->value[slot] * x[(cs_index_t)a->slices.column[slot] * a->stride + k];
-  return sum;
+  return fabs(value) > so_far ? fabs(value) : so_far;
 }
 
-CS_INLINE double krylov_jacobi(const krylov_args_t *a, double r, cs_index_t i)
+CS_INLINE double krylov_diagonal(const krylov_args_t *a, cs_index_t row)
 {
-  return a->diagonal[i / a->stride] != 0 ? r / a->diagonal[i / a->stride] : 0;
+  return a->matrix.diagonal[row] != 0 ? a->matrix.diagonal[row] : 1;
 }
 
-CS_INLINE void krylov_test(krylov_state_t *s, double squares)
+CS_INLINE void krylov_stop(const krylov_args_t *a, krylov_stop_t why)
 {
-  s->report.residual = sqrt(squares);
-  s->stop = !(s->report.residual > s->target);
+  a->state->stop = why;
+  *a->mirror = *a->state;
 }
 
-CS_REDUCTION(krylov_residual, krylov_args_t, a, i, total, 3, 1)
+CS_INLINE void krylov_take_norms(const krylov_args_t *a, const double total[])
 {
-  a->r[i] = a->b[i] - krylov_row(a, a->p, i);
-  double sum = a->diagonal[i / a->stride];
-  CS_FOR_SLOTS(a->slices, i / a->stride, slot)
-    sum += a->value[slot];
-  total[0] += a->b[i] * a->b[i];
-  total[1] += a->r[i];
-  total[2] += 1;
-  total[3] = fmax(total[3], fabs(sum) - 1e-13 * fabs(a->diagonal[i / a->stride]));
+  krylov_state_t *s = a->state;
+  if (a->first) {
+    s->x = a->x;
+    s->max_iterations = a->tolerance.max_iterations;
+    s->report.iterations = 0;
+    s->report.rhs_norm = krylov_larger(sqrt(total[SUM_B]), total[MAX_B] > 0 ? total[MAX_B] : 0);
+  }
+  s->report.imbalance = 0;
+  s->report.residual = krylov_larger(sqrt(total[SUM_R]), total[MAX_R] > 0 ? total[MAX_R] : 0);
+  s->noise = DBL_EPSILON * (sqrt(total[SUM_DX]) + s->report.rhs_norm);
+  s->n_since_start = 0;
 }
 
-CS_FINISH(krylov_residual, a, total)
+// The test of a true residual.
+CS_INLINE void krylov_test_start(const krylov_args_t *a)
 {
-  a->s->report.rhs_norm = sqrt(total[0]);
-  a->s->mean = total[3] > 0 ? 0 : total[1] / total[2];
-  a->s->report.imbalance = fabs(a->s->mean) * sqrt(total[2]);
+  krylov_state_t *s = a->state;
+  const cs_convergence_t *report = &s->report;
+  if (a->first) {
+    s->report.initial_residual = report->residual;
+    s->target = fmax(fmax(a->tolerance.relative * report->rhs_norm, a->tolerance.reduction * report->residual),
+                     a->tolerance.absolute);
+  }
+  krylov_stop(a, !isfinite(report->residual + report->rhs_norm) ? STOP_NOT_FINITE
+                 : report->rhs_norm == 0                        ? STOP_ZERO_RHS
+                 : report->residual <= s->target                ? STOP_CONVERGED
+                                                                : STOP_NOT_YET);
 }
 
-CS_REDUCTION(krylov_start, krylov_args_t, a, i, total, 3, 0)
+// The test of a residual from the recurrence, which drifts from the true one by about the noise in each iteration.
+CS_INLINE void krylov_test_step(const krylov_args_t *a, double residual, double size_of_dx)
 {
-  const double r = a->r[i] -= a->s->mean, z = a->p[i] = krylov_jacobi(a, r, i);
+  krylov_state_t *s = a->state;
+  s->report.iterations++;
+  s->n_since_start++;
+  s->report.residual = residual;
+  s->noise = fmax(s->noise, DBL_EPSILON * size_of_dx);
+  if (!isfinite(residual))
+    krylov_stop(a, STOP_NOT_FINITE);
+  else if (residual + 8 * s->n_since_start * s->noise <= s->target && s->n_since_start <= TRUSTED_ITERATIONS)
+    krylov_stop(a, STOP_CONVERGED);
+  else if (residual <= fmax(s->target, fmax(s->floor, s->noise / 16)) || s->report.iterations >= s->max_iterations)
+    krylov_stop(a, STOP_UNSURE);
+}
+
+// Sets r to b - A x on a slice. BiCGStab's other vectors start from it too.
+CS_INLINE void krylov_residual(const krylov_args_t *a, cs_index_t i, int width, bool bicgstab, double total[])
+{
+  const cs_slice_t slice = cs_matrix_slice(&a->matrix, i);
+  const cs_operand_t x = {a->guess, false, width, width};
+  double product[CS_MAX_WIDTH][CS_OWN_LANES];
+  cs_matrix_product(&a->matrix, slice, x, false, product);
+  CS_FOR_LANES(lane, slice.n_lanes) {
+    const cs_index_t row = cs_slice_row(slice, lane);
+    const double diagonal = krylov_diagonal(a, row), inverse = 1 / diagonal;
+    CS_UNROLL
+    for (int c = 0; c < width; c++) {
+      const cs_index_t k = row * width + c;
+      const double b = a->b[k], r = b - product[c][CS_OWN(lane)], dx = diagonal * a->guess[k];
+      total[SUM_B] += b * b;
+      total[SUM_R] += r * r;
+      total[SUM_DX] += dx * dx;
+      total[MAX_B] = krylov_larger(total[MAX_B], b);
+      total[MAX_R] = krylov_larger(total[MAX_R], r);
+      if (bicgstab) {
+        a->r[k] = a->p[k] = a->shadow[k] = r * inverse;
+        total[SUM_RHO] += r * inverse * (r * inverse);
+      } else {
+        a->r[k] = r;
+      }
+    }
+  }
+}
+
+// Conjugate gradients start with a residual and a seed. An iteration is the preconditioner, turn, apply and step.
+
+CS_REDUCTION(cg_residual, krylov_args_t, a, i, total, N_START_SUMS, 2)
+{
+  krylov_residual(a, i, 1, false, total);
+}
+
+CS_FINISH(cg_residual, a, total)
+{
+  krylov_take_norms(a, total);
+  a->state->scale = 1 / fmax(a->state->report.residual, DBL_MIN);
+}
+
+CS_REDUCTION(cg_seed, krylov_args_t, a, i, total, 1, 0)
+{
+  const double r = a->r[i] * a->state->scale;
+  a->u[i] = (float)r * cs_row_weight(a->row[i]);
+  a->direction[i] = 0;
   total[0] += r * r;
-  total[1] += r * z;
-  total[2] += z * z;
-  if (a->shadow)
-    a->shadow[i] = a->r[i] = z;
 }
 
-CS_FINISH(krylov_start, a, total)
+// Rounding leaves a trace of the null space in the residual, which no iteration lessens. It is in proportion to what
+// the residual was before its mean was last taken out.
+CS_FINISH(cg_seed, a, total)
 {
-  krylov_state_t *s = a->s;
-  s->report.iterations = 0;
-  s->report.initial_residual = sqrt(total[0]);
-  s->target = fmax(fmax(a->tolerance.relative * s->report.rhs_norm, a->tolerance.reduction * sqrt(total[0])),
-                   a->tolerance.absolute);
-  s->rho = total[a->shadow ? 2 : 1];
-  krylov_test(s, total[0]);
-}
-
-CS_REDUCTION(krylov_apply, krylov_args_t, a, i, total, 1, 0)
-{
-  const double q = krylov_row(a, a->p, i);
-  a->q[i] = a->shadow ? krylov_jacobi(a, q, i) : q;
-  total[0] += (a->shadow ? a->shadow : a->p)[i] * a->q[i];
-}
-
-CS_FINISH(krylov_apply, a, total)
-{
-  a->s->alpha = a->s->rho / total[0];
-}
-
-CS_REDUCTION(cg_step, krylov_args_t, a, i, total, 2, 0)
-{
-  a->x[i] += a->s->alpha * a->p[i];
-  const double r = a->r[i] -= a->s->alpha * a->q[i];
-  total[0] += r * r;
-  total[1] += r * krylov_jacobi(a, r, i);
-}
-
-CS_FINISH(cg_step, a, total)
-{
-  a->s->beta = total[1] / a->s->rho;
-  a->s->rho = total[1];
-  a->s->report.iterations++;
-  krylov_test(a->s, total[0]);
+  krylov_state_t *s = a->state;
+  const double residual = sqrt(total[0]) / s->scale;
+  s->floor = a->singular ? 1e-10 * (a->first ? s->report.residual : residual) : 0;
+  s->report.residual = residual;
+  s->dots[0] = INFINITY;
+  krylov_test_start(a);
 }
 
 CS_KERNEL(cg_turn, krylov_args_t, a, i)
 {
-  a->p[i] = krylov_jacobi(a, a->r[i], i) + a->s->beta * a->p[i];
+  a->direction[i] = fmaf((float)a->state->dots[1], a->direction[i], a->u[i]);
+}
+
+CS_REDUCTION(cg_apply, krylov_args_t, a, i, total, 1, 0)
+{
+  const cs_slice_t slice = cs_matrix_slice(&a->matrix, i);
+  const cs_operand_t p = {a->direction, true, 1, 1};
+  double q[1][CS_OWN_LANES];
+  cs_matrix_product(&a->matrix, slice, p, true, q);
+  CS_FOR_LANES(lane, slice.n_lanes) {
+    a->q[cs_slice_row(slice, lane)] = q[0][CS_OWN(lane)];
+    total[0] += q[0][CS_OWN(lane)] * a->direction[cs_slice_row(slice, lane)];
+  }
+}
+
+CS_FINISH(cg_apply, a, total)
+{
+  krylov_state_t *s = a->state;
+  s->alpha = s->dots[0] / total[0] / s->scale;
+  if (!(total[0] * a->matrix_scale > 0 && s->dots[0] > 0))
+    krylov_stop(a, isfinite(total[0] + s->dots[0]) ? STOP_INDEFINITE : STOP_NOT_FINITE);
+}
+
+// The weights are about one over the scaled diagonal, and stand in for it.
+CS_REDUCTION(cg_step, krylov_args_t, a, i, total, 2, 0)
+{
+  const krylov_state_t *s = a->state;
+  const double alpha = s->alpha, scale = s->scale, q = a->q[i], old_r = a->r[i];
+  const uint32_t row = a->row[i];
+  const double x = fma(alpha, (double)a->direction[i], s->x[i]), r = fma(-alpha, q, old_r);
+  s->x[i] = x;
+  a->r[i] = r;
+  a->u[i] = (float)(r * scale) * cs_row_weight(row);
+  const double dx = x * cs_unweigh(1, row) * scale;
+  total[0] += r * scale * (r * scale);
+  total[1] += dx * dx;
+}
+
+CS_FINISH(cg_step, a, total)
+{
+  krylov_test_step(a, sqrt(total[0]) / a->state->scale, sqrt(total[1]) / fabs(a->matrix_scale) / a->state->scale);
+}
+
+// An iteration of BiCGStab is apply, half, smooth and step.
+
+CS_REDUCTION_FOR(bicgstab_start, krylov_args_t, a, i, total, N_START_SUMS, 2, width, 1, 3)
+{
+  krylov_residual(a, i, width, true, total);
+}
+
+CS_FINISH(bicgstab_start, a, total)
+{
+  krylov_take_norms(a, total);
+  a->state->rho = total[SUM_RHO];
+  krylov_test_start(a);
+}
+
+// Sets y to the scaled matrix times x, and adds up shadow . y and, if all are wanted, shadow . x, x . y and y . y.
+CS_INLINE void bicgstab_product(const krylov_args_t *a, cs_index_t i, int width, const double x[], double y[], bool all,
+                                double total[])
+{
+  const cs_slice_t slice = cs_matrix_slice(&a->matrix, i);
+  const cs_operand_t operand = {x, false, width, width};
+  double product[CS_MAX_WIDTH][CS_OWN_LANES];
+  cs_matrix_product(&a->matrix, slice, operand, false, product);
+  CS_FOR_LANES(lane, slice.n_lanes) {
+    const cs_index_t row = cs_slice_row(slice, lane);
+    const double inverse = 1 / krylov_diagonal(a, row);
+    double shadow[CS_MAX_WIDTH], own[CS_MAX_WIDTH];
+    CS_UNROLL
+    for (int c = 0; c < width; c++)
+      shadow[c] = a->shadow[row * width + c], own[c] = x[row * width + c];
+    CS_UNROLL
+    for (int c = 0; c < width; c++) {
+      const double result = y[row * width + c] = product[c][CS_OWN(lane)] * inverse;
+      total[0] += shadow[c] * result;
+      if (all)
+        total[1] += shadow[c] * own[c], total[2] += own[c] * result, total[3] += result * result;
+    }
+  }
+}
+
+CS_REDUCTION_FOR(bicgstab_apply, krylov_args_t, a, i, total, 1, 0, width, 1, 3)
+{
+  bicgstab_product(a, i, width, a->p, a->q, false, total);
+}
+
+CS_FINISH(bicgstab_apply, a, total)
+{
+  a->state->alpha = a->state->rho / total[0];
+  if (!isfinite(a->state->alpha) || a->state->alpha == 0)
+    krylov_stop(a, STOP_BREAKDOWN);
 }
 
 CS_KERNEL(bicgstab_half, krylov_args_t, a, i)
 {
-  a->r[i] -= a->s->alpha * a->q[i];
+  a->r[i] = fma(-a->state->alpha, a->q[i], a->r[i]);
 }
 
-CS_REDUCTION(bicgstab_smooth, krylov_args_t, a, i, total, 4, 0)
+CS_REDUCTION_FOR(bicgstab_smooth, krylov_args_t, a, i, total, 4, 0, width, 1, 3)
 {
-  const double t = a->t[i] = krylov_jacobi(a, krylov_row(a, a->r, i), i);
-  total[0] += t * a->r[i];
-  total[1] += t * t;
-  total[2] += a->shadow[i] * a->r[i];
-  total[3] += a->shadow[i] * t;
+  bicgstab_product(a, i, width, a->r, a->t, true, total);
 }
 
+// The next rho follows from the sums at hand, so that the step can turn p as well.
 CS_FINISH(bicgstab_smooth, a, total)
 {
-  krylov_state_t *s = a->s;
-  s->omega = total[1] > 0 ? total[0] / total[1] : 1;
-  const double rho = total[2] - s->omega * total[3];
-  s->beta = rho / s->rho * s->alpha / s->omega;
+  krylov_state_t *s = a->state;
+  s->omega = total[3] > 0 && total[2] != 0 ? total[2] / total[3] : 1;
+  const double rho = total[1] - s->omega * total[0];
+  s->beta = rho / s->rho * (s->alpha / s->omega);
   s->rho = rho;
 }
 
-CS_REDUCTION(bicgstab_step, krylov_args_t, a, i, total, 1, 0)
+CS_REDUCTION_FOR(bicgstab_step, krylov_args_t, a, i, total, 2, 0, width, 1, 3)
 {
-  a->x[i] += a->s->alpha * a->p[i] + a->s->omega * a->r[i];
-  const double r = a->r[i] -= a->s->omega * a->t[i], d = a->diagonal[i / a->stride];
-  a->p[i] = r + a->s->beta * (a->p[i] - a->s->omega * a->q[i]);
-  total[0] += d * r * d * r;
+  const krylov_state_t *s = a->state;
+  const double alpha = s->alpha, beta = s->beta, omega = s->omega;
+  const double p = a->p[i], q = a->q[i], half = a->r[i], diagonal = krylov_diagonal(a, i / width);
+  const double x = s->x[i] + fma(alpha, p, omega * half), r = fma(-omega, a->t[i], half);
+  s->x[i] = x;
+  a->r[i] = r;
+  a->p[i] = fma(beta, fma(-omega, q, p), r);
+  total[0] += diagonal * r * (diagonal * r);
+  total[1] += diagonal * x * (diagonal * x);
 }
 
 CS_FINISH(bicgstab_step, a, total)
 {
-  a->s->report.iterations++;
-  krylov_test(a->s, total[0]);
+  krylov_test_step(a, sqrt(total[0]), sqrt(total[1]));
+}
+
+typedef struct {
+  const double *from;
+  double *to;
+  int from_stride, to_stride;
+} component_args_t;
+
+CS_KERNEL(krylov_component, component_args_t, a, i)
+{
+  a->to[i * a->to_stride] = a->from[i * a->from_stride];
 }

@@ -1,55 +1,102 @@
 #include "alge/pattern.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 #include "alge/pattern_kernels.h"
+#include "base/comm.h"
+#include "base/scan.h"
 
-static cs_status_t size_slices(cs_pattern_t *pattern, cs_lnum_t n_slices, const cs_lnum_t row_start[])
+static cs_status_t order_slices(cs_pattern_t *pattern, const int has_ghosts[])
 {
-  CS_NEW_ZERO(&pattern->host, pattern->host_start, n_slices + 1);
-  for (cs_lnum_t slice = 0, row = 0; slice < n_slices; slice++) {
-    int64_t width = 0;
-    for (; row < pattern->n_rows && row / CS_SLICE == slice; row++)
-      if (width < row_start[row + 1] - row_start[row])
-        width = row_start[row + 1] - row_start[row];
-    if (pattern->n_slots + width * CS_SLICE > INT_MAX - CS_SLICE)
-      return cs_fail(CS_ERROR_MEMORY, "a rank's part of the matrix needs more than %d slots; use more ranks", INT_MAX);
-    pattern->host_start[slice + 1] = pattern->n_slots += (cs_lnum_t)width * CS_SLICE;
+  CS_SCRATCH(host, NULL);
+  int *late;
+  cs_lnum_t *order, n = 0;
+  CS_NEW(&host, late, pattern->n_slices);
+  CS_NEW(&host, order, pattern->n_slices);
+  CS_TRY(cs_fetch(pattern->stream, late, has_ghosts, (size_t)pattern->n_slices * sizeof *late));
+  for (int turn = 0; turn < 2; turn++) {
+    pattern->n_interior = n;
+    for (cs_lnum_t slice = 0; slice < pattern->n_slices; slice++)
+      if (late[slice] == turn)
+        order[n++] = slice;
   }
+  CS_NEW_COPY(&pattern->device, pattern->order, n, order);
   return CS_OK;
 }
 
-static cs_status_t build(cs_pattern_t *pattern, const cs_lnum_t row_start[], const cs_lnum_t column[],
-                         const cs_gnum_t ghost_ids[])
+static cs_status_t lay_out(cs_pattern_t *pattern, const cs_sparse_t *matrix, int lane_bits)
 {
-  const cs_lnum_t n_slices = (pattern->n_rows + CS_SLICE - 1) / CS_SLICE;
-  CS_TRY(size_slices(pattern, n_slices, row_start));
-  CS_SCRATCH(scratch, pattern->stream);
-  pattern_fill_args_t fill = {.n_rows = pattern->n_rows};
-  CS_NEW_COPY(&scratch, fill.row_start, pattern->n_rows + 1, row_start);
-  CS_NEW_COPY(&scratch, fill.row_column, row_start[pattern->n_rows], column);
-  CS_NEW_COPY(&pattern->device, fill.slices.start, n_slices + 1, pattern->host_start);
-  CS_NEW(&pattern->device, fill.column, pattern->n_slots);
-  CS_TRY(cs_launch(pattern->stream, &pattern_fill_kernel, (cs_index_t)n_slices * CS_SLICE, &fill, false));
-  pattern->slices = (cs_slices_t){fill.slices.start, fill.column};
-  CS_NEW_COPY(&pattern->host, pattern->ghost_ids, pattern->n_ghosts, ghost_ids);
-  return cs_halo_create(pattern->stream, pattern->n_rows, pattern->n_ghosts, ghost_ids, &pattern->halo);
+  cs_stream_t *stream = pattern->stream;
+  CS_SCRATCH(scratch, stream);
+  const cs_index_t n_lanes = (cs_index_t)pattern->n_slices * CS_SLICE;
+  pattern_args_t a = {
+      .n_rows = matrix->n_rows, .n_owned = matrix->columns.n_owned, .lane_bits = lane_bits, .rows = matrix->rows};
+  CS_NEW(&pattern->device, a.start, pattern->n_slices + 1);
+  CS_TRY(cs_launch(stream, &pattern_size_kernel, pattern->n_slices, &a, false));
+  CS_TRY(cs_scan(stream, pattern->n_slices, a.start, &pattern->n_slots));
+
+  CS_NEW(&pattern->device, a.column, pattern->n_slots);
+  CS_NEW(&pattern->device, a.offset, pattern->n_slots);
+  CS_NEW(&pattern->device, a.base, pattern->n_slots / CS_SLICE);
+  CS_NEW_ZERO(&scratch, a.has_ghosts, pattern->n_slices + 1);
+  a.n_wide = a.has_ghosts + pattern->n_slices;
+  CS_TRY(cs_launch(stream, &pattern_fill_kernel, n_lanes, &a, false));
+  CS_TRY(cs_launch(stream, &pattern_base_kernel, pattern->n_slots / CS_SLICE, &a, false));
+  cs_lnum_t n_wide;
+  CS_TRY(cs_fetch(stream, &n_wide, a.n_wide, sizeof n_wide));
+  CS_NEW(&pattern->device, a.wide, n_wide * CS_SLICE);
+  CS_TRY(cs_launch(stream, &pattern_compact_kernel, n_lanes, &a, false));
+
+  pattern->slices = (cs_slices_t){a.start, a.column};
+  pattern->compact = (cs_compact_t){matrix->n_rows, lane_bits, a.start, a.base, a.wide};
+  pattern->offset = a.offset;
+  return pattern->n_ghosts > 0 ? order_slices(pattern, a.has_ghosts) : CS_OK;
+}
+
+static cs_status_t build(cs_pattern_t *pattern, const cs_sparse_t *matrix, int lane_bits)
+{
+  CS_TRY(lay_out(pattern, matrix, lane_bits));
+  CS_NEW(&pattern->host, pattern->host_start, pattern->n_slices + 1);
+  CS_TRY(cs_fetch(pattern->stream, pattern->host_start, pattern->slices.start,
+                  (size_t)(pattern->n_slices + 1) * sizeof(cs_lnum_t)));
+  const cs_columns_t *columns = &matrix->host_columns;
+  CS_NEW_COPY(&pattern->host, pattern->host_columns.ghost_ids, columns->n_ghosts, columns->ghost_ids);
+  return cs_halo_create(pattern->stream, columns->n_owned, columns->n_ghosts, columns->ghost_ids, &pattern->halo);
+}
+
+cs_status_t cs_pattern_of(const cs_sparse_t *matrix, int lane_bits, cs_pattern_t **pattern)
+{
+  if (!(*pattern = malloc(sizeof **pattern)))
+    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  **pattern =
+      (cs_pattern_t){.stream = matrix->device.stream,
+                     .device = {.stream = matrix->device.stream},
+                     .n_rows = matrix->n_rows,
+                     .n_ghosts = matrix->columns.n_ghosts,
+                     .n_slices = (cs_lnum_t)((((int64_t)matrix->n_rows << lane_bits) + CS_SLICE - 1) / CS_SLICE),
+                     .host_columns = matrix->host_columns};
+  const cs_status_t status = build(*pattern, matrix, lane_bits);
+  if (status != CS_OK) {
+    cs_pattern_destroy(*pattern);
+    *pattern = NULL;
+  }
+  return status;
 }
 
 cs_status_t cs_pattern_create(cs_stream_t *stream, cs_lnum_t n_rows, const cs_lnum_t row_start[],
                               const cs_lnum_t column[], cs_lnum_t n_ghosts, const cs_gnum_t ghost_ids[],
                               cs_pattern_t **pattern)
 {
-  if (!(*pattern = malloc(sizeof **pattern)))
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
-  **pattern = (cs_pattern_t){.stream = stream, .device = {.stream = stream}, .n_rows = n_rows, .n_ghosts = n_ghosts};
-  const cs_status_t status = build(*pattern, row_start, column, ghost_ids);
-  if (status != CS_OK) {
-    cs_pattern_destroy(*pattern);
-    *pattern = NULL;
-  }
-  return status;
+  CS_SPARSE(matrix, stream);
+  cs_gnum_t *first;
+  *pattern = NULL;
+  CS_NEW(&matrix.host, first, cs_n_ranks() + 1);
+  CS_TRY(cs_number_blocks((cs_gnum_t)n_rows, first));
+  CS_TRY(cs_sparse_set_columns(&matrix, first[cs_rank()], n_rows, n_ghosts, ghost_ids));
+  matrix.n_rows = n_rows;
+  CS_NEW_COPY(&matrix.device, matrix.rows.start, n_rows + 1, row_start);
+  CS_NEW_COPY(&matrix.device, matrix.rows.column, row_start[n_rows], column);
+  return cs_pattern_of(&matrix, 0, pattern);
 }
 
 void cs_pattern_destroy(cs_pattern_t *pattern)
@@ -60,4 +107,29 @@ void cs_pattern_destroy(cs_pattern_t *pattern)
   cs_arena_clear(&pattern->host);
   cs_arena_clear(&pattern->device);
   free(pattern);
+}
+
+static cs_status_t finish_exchange(void *halo)
+{
+  return cs_halo_finish(halo);
+}
+
+cs_range_t cs_pattern_rows(const cs_pattern_t *pattern, bool global)
+{
+  return (cs_range_t){.n = pattern->n_rows,
+                      .global = global,
+                      .order = pattern->order,
+                      .n_early = pattern->n_interior,
+                      .between = finish_exchange,
+                      .context = pattern->halo};
+}
+
+cs_status_t cs_pattern_launch(const cs_pattern_t *pattern, const cs_kernel_t *kernel, const void *args, void *array,
+                              size_t size)
+{
+  cs_range_t range = cs_pattern_rows(pattern, kernel->n_sums + kernel->n_maxima > 0);
+  range.n = pattern->n_slices;
+  range.team = CS_SLICE;
+  CS_TRY(cs_halo_start(pattern->halo, array, size));
+  return cs_launch_range(pattern->stream, kernel, range, args);
 }

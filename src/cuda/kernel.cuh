@@ -206,7 +206,7 @@ cs_status_t enqueue(cs_stream_t *stream, cs_index_t n_blocks, int n_threads, con
 {
   static const bool waits = [] {
     cudaFuncAttributes compiled{};
-    return cudaFuncGetAttributes(&compiled, KERNEL) == cudaSuccess && compiled.ptxVersion >= 90 && !getenv("X_NOPDL");
+    return cudaFuncGetAttributes(&compiled, KERNEL) == cudaSuccess && compiled.ptxVersion >= 90;
   }();
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;

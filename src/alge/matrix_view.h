@@ -1,0 +1,99 @@
+// A matrix of a solve, as kernels see it.
+#pragma once
+
+#include <float.h>
+
+#include "alge/slices.h"
+
+typedef struct {
+  cs_slices_t slices;
+  cs_compact_t compact;
+  const uint16_t *offset;
+  const double *diagonal, *value;
+} cs_matrix_view_t;
+
+// A row's sum counts as zero if it is no more than the rounding of its entries. A region of such rows is singular.
+CS_INLINE double cs_clean_sum(double row_sum, double diagonal)
+{
+  return fabs(row_sum) < 16 * DBL_EPSILON * fabs(diagonal) ? 0 : row_sum;
+}
+
+CS_INLINE double cs_matrix_row_sum(const cs_matrix_view_t *matrix, cs_index_t row)
+{
+  double sum = 0;
+  CS_FOR_SLOTS(matrix->slices, row, slot)
+    sum += matrix->value[slot];
+  return cs_clean_sum(sum + matrix->diagonal[row], matrix->diagonal[row]);
+}
+
+// A vector that a matrix multiplies: width components out of each stride, in either precision. Kernels make one from
+// constants, so that the product is compiled for it.
+typedef struct {
+  const void *data;
+  bool single;
+  int stride, width;
+} cs_operand_t;
+
+enum { CS_MAX_WIDTH = 3 };
+
+CS_INLINE double cs_operand_at(cs_operand_t x, cs_index_t row, int component)
+{
+  const cs_index_t i = row * x.stride + component;
+  return x.single ? ((const float *)x.data)[i] : ((const double *)x.data)[i];
+}
+
+CS_INLINE cs_slice_t cs_matrix_slice(const cs_matrix_view_t *matrix, cs_index_t i)
+{
+  cs_compact_t compact = matrix->compact;
+  compact.lane_bits = 0;
+  return cs_slice(&compact, i);
+}
+
+// Sets y, by component and lane, to the rows of a slice times x. By differences, it is the row's sum times x_i plus the
+// fluxes a_ij (x_j - x_i): then y sums to zero over a singular region, however smooth and large x is.
+CS_INLINE void cs_matrix_product(const cs_matrix_view_t *matrix, cs_slice_t slice, cs_operand_t x, bool by_differences,
+                                 double y[][CS_OWN_LANES])
+{
+  double diagonal[CS_OWN_LANES] = {0}, row_sum[CS_OWN_LANES] = {0}, own[CS_MAX_WIDTH][CS_OWN_LANES];
+  CS_FOR_LANES(lane, slice.n_lanes)
+    diagonal[CS_OWN(lane)] = matrix->diagonal[cs_slice_row(slice, lane)];
+  CS_UNROLL
+  for (int c = 0; c < x.width; c++) {
+    CS_FOR_LANES(lane, CS_SLICE)
+      y[c][CS_OWN(lane)] = own[c][CS_OWN(lane)] = 0;
+    CS_FOR_LANES(lane, slice.n_lanes)
+      own[c][CS_OWN(lane)] = cs_operand_at(x, cs_slice_row(slice, lane), c);
+  }
+  for (cs_index_t group = slice.first_group; group < slice.end_group; group += CS_BATCH)
+    CS_FOR_LANES(lane, CS_SLICE) {
+      double value[CS_BATCH];
+      uint32_t offset[CS_BATCH];
+      cs_lnum_t column[CS_BATCH];
+      CS_UNROLL
+      for (int k = 0; k < CS_BATCH; k++) {
+        const bool exists = k == 0 || group + k < slice.end_group;
+        offset[k] = exists ? CS_READ_ONCE(&matrix->offset[(group + k) * CS_SLICE + lane]) : 0;
+        value[k] = exists ? CS_READ_ONCE(&matrix->value[(group + k) * CS_SLICE + lane]) : 0;
+        column[k] = exists ? matrix->compact.base[group + k] : 0;
+      }
+      CS_UNROLL
+      for (int k = 0; k < CS_BATCH; k++)
+        column[k] = cs_compact_column(&matrix->compact, column[k], offset[k], lane);
+      CS_UNROLL
+      for (int k = 0; k < CS_BATCH; k++) {
+        row_sum[CS_OWN(lane)] += value[k];
+        CS_UNROLL
+        for (int c = 0; c < x.width; c++) {
+          const double other = cs_operand_at(x, column[k], c) - (by_differences ? own[c][CS_OWN(lane)] : 0);
+          y[c][CS_OWN(lane)] = fma(value[k], other, y[c][CS_OWN(lane)]);
+        }
+      }
+    }
+  CS_FOR_LANES(lane, CS_SLICE) {
+    const int k = CS_OWN(lane);
+    const double factor = by_differences ? cs_clean_sum(row_sum[k] + diagonal[k], diagonal[k]) : diagonal[k];
+    CS_UNROLL
+    for (int c = 0; c < x.width; c++)
+      y[c][k] = fma(factor, own[c][k], y[c][k]);
+  }
+}
