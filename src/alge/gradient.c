@@ -1,32 +1,42 @@
 #include "alge/gradient_kernels.h"
 #include "alge/grid.h"
 
-static cs_status_t reserve_first_gradient(cs_grid_t *grid, int stride)
+static cs_status_t launch(cs_grid_t *grid, const cs_kernel_t *kernel, int form, const cs_field_t *field,
+                          const cs_real_t *lift, cs_real_t scale, cs_real_t gradient[])
 {
-  if (stride > grid->first_gradient_stride) {
-    cs_arena_free(&grid->arena, grid->first_gradient);
-    grid->first_gradient_stride = 0;
-    CS_NEW(&grid->arena, grid->first_gradient, (cs_index_t)grid->n_with_ghosts * 3 * stride);
-    grid->first_gradient_stride = stride;
-  }
-  return CS_OK;
+  return cs_launch(grid->stream, kernel, grid->n_cells,
+                   &(gradient_args_t){form, grid->geometry, *field, lift, scale, gradient}, false);
 }
 
-cs_status_t cs_grid_gradient(cs_grid_t *grid, cs_gradient_method_t method, cs_field_t field, const cs_real_t *lift,
-                             cs_real_t scale, cs_real_t gradient[])
+// On an irregular mesh, gives the field its least-squares gradient for a second pass to build on.
+static cs_status_t first_pass(cs_grid_t *grid, cs_field_t *field, const cs_real_t *lift)
 {
-  if (method == CS_GRADIENT_LEAST_SQUARES)
-    return CS_LAUNCH(grid->stream, gradient_least_squares, grid->n_cells, field.stride, grid->geometry, field, lift,
-                     scale, gradient);
-  field.gradient = NULL;
-  if (!grid->regular) {
-    CS_TRY(reserve_first_gradient(grid, field.stride));
-    CS_TRY(cs_grid_gradient(grid, CS_GRADIENT_LEAST_SQUARES, field, lift, 1, grid->first_gradient));
-    CS_TRY(cs_grid_exchange(grid, 3 * field.stride, grid->first_gradient));
-    field.gradient = grid->first_gradient;
+  field->gradient = NULL;
+  if (grid->regular)
+    return CS_OK;
+  if (field->stride > grid->first_gradient_stride) {
+    cs_arena_free(&grid->arena, grid->first_gradient);
+    grid->first_gradient_stride = 0;
+    CS_NEW(&grid->arena, grid->first_gradient, (cs_index_t)grid->n_with_ghosts * 3 * field->stride);
+    grid->first_gradient_stride = field->stride;
   }
-  return CS_LAUNCH(grid->stream, gradient_green_gauss, grid->n_cells, cs_grid_form(grid, &field), grid->geometry, field,
-                   lift, scale, gradient);
+  CS_TRY(launch(grid, &gradient_least_squares_kernel, field->stride, field, lift, 1, grid->first_gradient));
+  field->gradient = grid->first_gradient;
+  return cs_grid_exchange(grid, 3 * field->stride, grid->first_gradient);
+}
+
+cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,
+                                cs_real_t gradient[])
+{
+  CS_TRY(first_pass(grid, &field, lift));
+  return launch(grid, &gradient_green_gauss_kernel, cs_grid_form(grid, &field), &field, lift, scale, gradient);
+}
+
+static cs_status_t wide_gradient(cs_grid_t *grid, cs_field_t field, cs_real_t gradient[])
+{
+  CS_TRY(first_pass(grid, &field, NULL));
+  return launch(grid, grid->regular ? &gradient_green_gauss_kernel : &gradient_widen_kernel, field.stride, &field, NULL,
+                1, gradient);
 }
 
 static cs_field_t field_of(const cs_grid_t *grid, int stride, const cs_real_t values[],
@@ -41,9 +51,16 @@ static cs_status_t compute(cs_grid_t *grid, cs_gradient_method_t method, int str
                            const cs_conditions_t *conditions, cs_real_t gradient[])
 {
   CS_TRY(cs_grid_check(grid, stride, field, gradient));
-  CS_REQUIRE(method == CS_GRADIENT_GREEN_GAUSS || method == CS_GRADIENT_LEAST_SQUARES, "method %d is unknown",
-             (int)method);
-  return cs_grid_gradient(grid, method, field_of(grid, stride, field, conditions), NULL, 1, gradient);
+  const cs_field_t whole = field_of(grid, stride, field, conditions);
+  switch (method) {
+  case CS_GRADIENT_GREEN_GAUSS:
+    return cs_grid_green_gauss(grid, whole, NULL, 1, gradient);
+  case CS_GRADIENT_LEAST_SQUARES:
+    return launch(grid, &gradient_least_squares_kernel, stride, &whole, NULL, 1, gradient);
+  case CS_GRADIENT_WIDE:
+    return wide_gradient(grid, whole, gradient);
+  }
+  return cs_fail(CS_ERROR_ARGUMENT, "method %d is unknown", (int)method);
 }
 
 cs_status_t cs_gradient(cs_grid_t *grid, cs_gradient_method_t method, int stride, const cs_real_t field[],
@@ -56,8 +73,8 @@ static cs_status_t limit(cs_grid_t *grid, int stride, const cs_real_t field[], c
                          cs_real_t gradient[])
 {
   CS_TRY(cs_grid_check(grid, stride, field, gradient));
-  return CS_LAUNCH(grid->stream, gradient_limit, grid->n_cells, .form = stride, .geometry = grid->geometry,
-                   .field = field_of(grid, stride, field, conditions), .gradient = gradient);
+  const cs_field_t whole = field_of(grid, stride, field, conditions);
+  return launch(grid, &gradient_limit_kernel, stride, &whole, NULL, 1, gradient);
 }
 
 cs_status_t cs_limit_gradient(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions,

@@ -32,12 +32,26 @@ CS_INLINE void extrapolate_to_free_faces(const gradient_args_t *a, cs_index_t ce
     cs_solve_gradient(known, stride, gradient);
 }
 
+// A sliver magnifies the errors of its faces' values, so it falls back on the first gradient. extent is the sum of area
+// times distance over its faces: 3 volumes in a well-shaped cell, however stretched.
+CS_INLINE void guard_sliver(const gradient_args_t *a, cs_index_t cell, int stride, cs_real_t extent,
+                            cs_real_t gradient[])
+{
+  const cs_real_t plumpness = 6 * a->geometry.volume[cell] / extent;
+  if (plumpness < 1)
+    CS_FOR_COMPONENTS(stride, k)
+      vec_put(gradient, k,
+              vec_mix(vec_scale(a->scale, cs_gradient_at(&a->field, stride, cell, k)), vec_load(gradient, k),
+                      plumpness * plumpness));
+}
+
 CS_KERNEL_FOR(gradient_green_gauss, gradient_args_t, a, cell, form, CS_FORMS)
 {
   const cs_geometry_t *g = &a->geometry;
   const int stride = CS_STRIDE_OF(form);
   cs_real_t gradient[3 * CS_MAX_STRIDE] = {0};
   bool on_boundary = false;
+  cs_real_t extent = 0;
   CS_FOR_FACES(g, cell, f) {
     cs_real_t rise[CS_MAX_STRIDE];
     const vec_t area = cs_face_area(g, f);
@@ -45,11 +59,15 @@ CS_KERNEL_FOR(gradient_green_gauss, gradient_args_t, a, cell, form, CS_FORMS)
     CS_FOR_COMPONENTS(stride, k)
       vec_put(gradient, k, vec_add(vec_load(gradient, k), rise[k], area));
     on_boundary |= f.boundary >= 0;
+    if (CS_IS_CORRECTED(form))
+      extent += sqrt(vec_dot(area, area) * vec_dot(cs_to_face(g, f), cs_to_face(g, f)));
   }
   const cs_real_t scale = a->scale / g->volume[cell];
   CS_FOR_COMPONENTS(3 * stride, k)
     gradient[k] *= scale;
-  if (!CS_IS_CORRECTED(form) && on_boundary && a->field.conditions.kind)
+  if (CS_IS_CORRECTED(form))
+    guard_sliver(a, cell, stride, extent, gradient);
+  else if (on_boundary && a->field.conditions.kind)
     extrapolate_to_free_faces(a, cell, stride, gradient);
   cs_store(a->gradient, cell, 3 * stride, gradient);
 }
@@ -82,4 +100,21 @@ CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, 1, 3, 6)
     vec_put(gradient, k, vec_scale(share, vec_load(gradient, k)));
   }
   cs_store(a->gradient, cell, 3 * stride, gradient);
+}
+
+// The mean of the field's gradient over a cell and its neighbours. A cell on the boundary keeps its own.
+CS_KERNEL_FOR(gradient_widen, gradient_args_t, a, cell, form, 1, 3, 6)
+{
+  const cs_real_t *own = a->field.gradient + cell * 3 * form;
+  cs_real_t gradient[3 * CS_MAX_STRIDE] = {0}, count = 1;
+  bool on_boundary = false;
+  CS_FOR_FACES(&a->geometry, cell, f) {
+    CS_FOR_COMPONENTS(3 * form, k)
+      gradient[k] += a->field.gradient[(cs_index_t)f.other * 3 * form + k];
+    count++;
+    on_boundary |= f.boundary >= 0;
+  }
+  CS_FOR_COMPONENTS(3 * form, k)
+    gradient[k] = on_boundary ? own[k] : (own[k] + gradient[k]) * (1 / count);
+  cs_store(a->gradient, cell, 3 * form, gradient);
 }

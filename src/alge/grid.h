@@ -31,6 +31,6 @@ cs_status_t cs_grid_check_boundary(const cs_grid_t *grid, int boundary);
 // The variant of a kernel that reads the field's gradient only to correct for the mesh or to extrapolate.
 int cs_grid_form(const cs_grid_t *grid, const cs_field_t *field);
 
-// The gradient of a field that has none, times scale, and without the lift of field.h. Collective.
-cs_status_t cs_grid_gradient(cs_grid_t *grid, cs_gradient_method_t method, cs_field_t field, const cs_real_t *lift,
-                             cs_real_t scale, cs_real_t gradient[]);
+// The gradient of a field, times scale, and without the lift of field.h. Collective.
+cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,
+                                cs_real_t gradient[]);

@@ -70,7 +70,11 @@ CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_fiel
       to_face += vec_dot(slope, skew);
       gain[k] += vec_dot(slope, oblique);
     }
-    if (biased > 0)
+    if (biased > 0 && scheme == CS_CONVECTION_BLENDED && corrected) {
+      const cs_real_t up = p.flux > 0 ? 0 : rise;
+      const cs_real_t own = (to_face + cs_scheme_rise(g, f, field, stride, k, scheme, p.flux > 0, rise, to_face)) / 2;
+      to_face += 2 * biased * (cs_min(cs_max(own, cs_min(up, rise / 2)), cs_max(up, rise / 2)) - to_face);
+    } else if (biased > 0)
       to_face += biased * (cs_scheme_rise(g, f, field, stride, k, corrected ? scheme : CS_CONVECTION_UPWIND, p.flux > 0,
                                           rise, to_face) -
                            to_face);

@@ -62,12 +62,11 @@ static cs_status_t classify(cs_flow_t *flow, const cs_flow_setup_t *setup, const
 {
   const cs_lnum_t n = flow->grid->n_boundary_faces;
   unsigned char *type, *velocity_kind, *pressure_kind;
-  cs_real_t *at_outlet, *elsewhere;
+  cs_real_t *at_outlet;
   CS_NEW(scratch, type, n);
   CS_NEW(scratch, velocity_kind, n);
   CS_NEW(scratch, pressure_kind, n);
   CS_NEW(scratch, at_outlet, n);
-  CS_NEW(scratch, elsewhere, n);
   int open = 0;
   for (cs_lnum_t face = 0; face < n; face++) {
     const int condition = layout->condition[face];
@@ -77,17 +76,15 @@ static cs_status_t classify(cs_flow_t *flow, const cs_flow_setup_t *setup, const
                                                            : CS_FACE_SYMMETRY;
     pressure_kind[face] = type[face] == CS_OUTLET     ? CS_FACE_GIVEN
                           : type[face] == CS_SYMMETRY ? CS_FACE_SYMMETRY
-                          : getenv("X_NEU")           ? CS_FACE_SYMMETRY
                                                       : CS_FACE_FREE;
     at_outlet[face] = type[face] == CS_OUTLET;
-    elsewhere[face] = 1 - at_outlet[face];
     open |= type[face] == CS_OUTLET;
   }
   CS_NEW_COPY(&flow->arena, flow->boundary_types, n, type);
   CS_NEW_COPY(&flow->arena, flow->velocity.conditions.kind, n, velocity_kind);
   CS_NEW_COPY(&flow->arena, flow->velocity.conditions.weight, n, at_outlet);
   CS_NEW_COPY(&flow->arena, flow->pressure_conditions.kind, n, pressure_kind);
-  CS_NEW_COPY(&flow->arena, flow->potential_conditions.weight, n, elsewhere);
+  flow->potential_conditions.kind = flow->pressure_conditions.kind;
   CS_TRY(cs_allreduce(&open, 1, MPI_INT, MPI_MAX));
   flow->closed = !open;
   return CS_OK;

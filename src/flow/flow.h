@@ -86,8 +86,8 @@ cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow, double rate);
 // Brings the monitor to the host, and takes the mean from a closed domain's pressure.
 cs_status_t cs_flow_observe(cs_flow_t *flow);
 
-// Gives the field the gradient that the mesh, or its convection scheme if that counts, needs.
-cs_status_t cs_flow_view(cs_flow_t *flow, const cs_carried_t *carried, bool for_convection, cs_field_t *field);
+// Gives the field a gradient, in flow->gradient, if the mesh or its convection scheme needs one.
+cs_status_t cs_flow_view(cs_flow_t *flow, const cs_carried_t *carried, cs_field_t *field);
 
 // projection.c. A rate of 0 stands for each cell's pseudo rate.
 cs_status_t cs_projection_assemble(cs_flow_t *flow, const cs_real_t *pseudo_rate);

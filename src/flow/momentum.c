@@ -25,8 +25,7 @@ cs_status_t cs_flow_update_forces(cs_flow_t *flow)
 {
   if (flow->force)
     CS_TRY(sum_body_force(flow));
-  CS_TRY(cs_grid_gradient(flow->grid, CS_GRADIENT_GREEN_GAUSS, cs_pressure_field(flow), flow->lift, -1 / flow->density,
-                          flow->acceleration));
+  CS_TRY(cs_grid_green_gauss(flow->grid, cs_pressure_field(flow), flow->lift, -1 / flow->density, flow->acceleration));
   return cs_grid_exchange(flow->grid, 3, flow->acceleration);
 }
 
@@ -82,13 +81,12 @@ cs_status_t cs_flow_observe(cs_flow_t *flow)
   return cs_fetch(flow->stream, &flow->seen, flow->monitor, sizeof flow->seen);
 }
 
-cs_status_t cs_flow_view(cs_flow_t *flow, const cs_carried_t *carried, bool for_convection, cs_field_t *field)
+cs_status_t cs_flow_view(cs_flow_t *flow, const cs_carried_t *carried, cs_field_t *field)
 {
   *field = cs_carried_field(carried);
-  if (flow->grid->regular && !(for_convection && cs_scheme_needs_gradient(carried->convection)))
+  if (flow->grid->regular && !cs_scheme_needs_gradient(carried->convection))
     return CS_OK;
-  CS_TRY(cs_grid_gradient(flow->grid, getenv("X_GG") ? CS_GRADIENT_GREEN_GAUSS : CS_GRADIENT_LEAST_SQUARES, *field,
-                          NULL, 1, flow->gradient));
+  CS_TRY(cs_gradient(flow->grid, CS_GRADIENT_WIDE, field->stride, field->values, &field->conditions, flow->gradient));
   field->gradient = flow->gradient;
   return cs_grid_exchange(flow->grid, 3 * field->stride, flow->gradient);
 }

@@ -16,6 +16,8 @@ enum { START_SWEEPS = 4 };
 
 static projection_args_t arguments(const cs_flow_t *flow)
 {
+  cs_field_t velocity = cs_carried_field(&flow->velocity);
+  velocity.gradient = flow->gradient; // as it was for the momentum equation
   return (projection_args_t){.corrected = !flow->grid->regular,
                              .geometry = flow->grid->geometry,
                              .type = flow->boundary_types,
@@ -24,6 +26,8 @@ static projection_args_t arguments(const cs_flow_t *flow)
                                            .values = flow->potential,
                                            .gradient = flow->work,
                                            .conditions = flow->potential_conditions},
+                             .viscosity = flow->velocity.diffusivity,
+                             .velocity = velocity,
                              .lift = flow->lift,
                              .stiffness = flow->stiffness,
                              .density = flow->density,
@@ -59,14 +63,10 @@ static cs_status_t solve_potential(cs_flow_t *flow, double relative, double abso
 static cs_status_t project(cs_flow_t *flow, projection_args_t *args, double tolerance, cs_convergence_t *convergence)
 {
   cs_grid_t *grid = flow->grid;
-  CS_TRY(cs_flow_view(flow, &flow->velocity, false, &args->velocity));
   CS_TRY(cs_launch(flow->stream, &projection_predict_flux_kernel, grid->n_faces, args, false));
   CS_TRY(cs_launch(flow->stream, &projection_shortfall_kernel, grid->n_cells, args, false));
   CS_TRY(solve_potential(flow, tolerance, FLUX_TOLERANCE * flow->seen.flux_norm, convergence));
-  cs_field_t pot = args->potential;
-  if (getenv("X_PF"))
-    pot.conditions.kind = flow->pressure_conditions.kind;
-  CS_TRY(cs_grid_gradient(grid, CS_GRADIENT_GREEN_GAUSS, pot, NULL, 1, flow->work));
+  CS_TRY(cs_grid_green_gauss(grid, args->potential, NULL, 1, flow->work));
   CS_TRY(cs_grid_exchange(grid, 3, flow->work));
   CS_TRY(cs_launch(flow->stream, &projection_correct_flux_kernel, grid->n_faces, args, false));
   return cs_launch(flow->stream, &projection_correct_cells_kernel, grid->n_with_ghosts, args, false);
@@ -88,8 +88,10 @@ cs_status_t cs_projection_start(cs_flow_t *flow, double *imbalance)
 {
   projection_args_t args = arguments(flow);
   cs_convergence_t convergence;
-  for (int sweeps_left = flow->grid->regular ? 0 : START_SWEEPS - 1; sweeps_left >= 0; sweeps_left--)
+  for (int sweeps_left = flow->grid->regular ? 0 : START_SWEEPS - 1; sweeps_left >= 0; sweeps_left--) {
+    CS_TRY(cs_flow_view(flow, &flow->velocity, &args.velocity));
     CS_TRY(project(flow, &args, sweeps_left ? STEP_TOLERANCE : START_TOLERANCE, &convergence));
+  }
   *imbalance = convergence.imbalance;
   return CS_OK;
 }

@@ -11,7 +11,7 @@ typedef struct {
   const unsigned char *type; // of boundary faces
   cs_field_t velocity, pressure, potential;
   const cs_real_t *lift, *acceleration, *stiffness, *pseudo_rate;
-  cs_real_t rate, density, rotation;
+  cs_real_t rate, density, viscosity, rotation;
   cs_real_t *flux, *defect, *shortfall, *divergence;
   cs_real_t *new_velocity, *new_pressure;
   cs_real_t *diagonal, *value; // of the Laplacian
@@ -60,35 +60,56 @@ CS_KERNEL(projection_assemble, projection_args_t, a, cell)
   a->diagonal[cell] = diagonal;
 }
 
-// Momentum interpolation. The defect obeys an equation of its own, d defect / dt + stiffness * defect = the excess of
-// the face's own acceleration over its cells', so that neither a small step nor the relaxation changes it.
+// The flux that interpolation misses at a skewed interior face. It would feed the noise of a flow that the mesh does
+// not resolve, so it fades beyond a cell Reynolds number of 30.
+CS_INLINE cs_real_t skew_flux(const projection_args_t *a, cs_face_t f, vec_t velocity)
+{
+  const cs_geometry_t *g = &a->geometry;
+  const vec_t skew = cs_face_skew(g, f), d = cs_to_other(g, f);
+  const cs_real_t resolved = 30 * a->viscosity * 30 * a->viscosity;
+  cs_real_t missed[3];
+  CS_FOR_COMPONENTS(3, k)
+    missed[k] = vec_dot(cs_face_gradient(g, f, &a->velocity, 3, k), skew);
+  return vec_dot(vec_load(missed, 0), cs_face_area(g, f)) * resolved /
+         (resolved + vec_dot(velocity, velocity) * vec_dot(d, d));
+}
+
+// Momentum interpolation. The defect obeys an equation of its own, so that neither a small step nor the relaxation
+// changes it: d defect / dt + stiffness * (defect - skew flux) = the excess of the face's acceleration over its cells'.
 CS_KERNEL_FOR(projection_predict_flux, projection_args_t, a, face, corrected, 0, 1)
 {
   const cs_geometry_t *g = &a->geometry;
   const cs_face_t f = cs_face_at(g, face);
-  cs_real_t velocity[3], defect = a->defect[face];
-  cs_face_values(g, f, &a->velocity, 3, corrected, velocity);
+  cs_real_t velocity[3], defect = 0;
+  cs_face_values(g, f, &a->velocity, 3, corrected && f.boundary >= 0, velocity);
+  if (corrected && f.boundary < 0)
+    defect = skew_flux(a, f, vec_load(velocity, 0));
   if (a->acceleration && feels_pressure(a, f)) {
-    const cs_real_t rate = a->pseudo_rate ? 1 / face_mobility(a, f) : a->rate;
+    const cs_real_t rate = a->pseudo_rate ? 1 / face_mobility(a, f) : a->rate,
+                    stiffness = cs_face_mix(g, f, a->stiffness);
     const cs_real_t excess = -g->conductance[face] * scalar_rise(a, f, &a->pressure, a->lift) / a->density -
                              wide_flux(a, f, corrected, a->acceleration);
-    a->defect[face] = defect = (rate * defect + excess) / (rate + cs_face_mix(g, f, a->stiffness));
+    defect = (rate * a->defect[face] + stiffness * defect + excess) / (rate + stiffness);
   }
+  a->defect[face] = defect;
   const bool shut = !feels_pressure(a, f) && a->type[f.boundary] != CS_INLET &&
                     cs_rim_kind(&a->velocity.conditions, f) != CS_FACE_WEDGE;
   a->flux[face] = shut ? 0 : vec_dot(vec_load(velocity, 0), cs_face_area(g, f)) + defect;
 }
 
-// The right-hand side for the potential.
+// The right-hand side for the potential. A sliver's outflow is its neighbours' doing, so it is set against their
+// volume.
 CS_KERNEL(projection_shortfall, projection_args_t, a, cell)
 {
-  cs_real_t outflow = 0, from_outlets = 0;
+  cs_real_t outflow = 0, from_outlets = 0, room = a->geometry.volume[cell];
   CS_FOR_FACES(&a->geometry, cell, f) {
     outflow += f.sign * a->flux[f.id];
+    if (a->corrected)
+      room = cs_max(room, a->geometry.volume[f.other]);
     if (f.boundary >= 0)
       from_outlets += face_coefficient(a, f) * a->potential.conditions.value[f.boundary];
   }
-  a->divergence[cell] = outflow / a->geometry.volume[cell];
+  a->divergence[cell] = outflow / room;
   a->shortfall[cell] = from_outlets - outflow;
 }
 

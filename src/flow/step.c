@@ -46,7 +46,7 @@ static cs_status_t sweep(cs_flow_t *flow, cs_carried_t *carried, cs_terms_t term
   terms.source = carried->source;
   terms.backflow = is_velocity ? BACKFLOW : 0;
   cs_field_t field;
-  CS_TRY(cs_flow_view(flow, carried, true, &field));
+  CS_TRY(cs_flow_view(flow, carried, &field));
   CS_TRY(cs_equation_assemble(equation, &field, &terms));
   CS_TRY(cs_equation_solve(equation, fmin(tolerance * flow->tolerance_factor, 0.5), carried->values));
   if (is_velocity)
