@@ -11,7 +11,6 @@ boundaries:
 time: {step: 0.05, end: 20}
 output:
   forces: [ymax]
-  derived: {vorticity: "dvdx - dudy"}
   probes:
     - [0.5, 0.0547] # u = -0.03717
     - [0.5, 0.0625] # u = -0.04192

@@ -31,13 +31,13 @@ typedef enum {
 /** Zeros, or NULL for the whole, are the defaults. */
 typedef struct {
   const char *folder; /**< NULL for "results" beside the case file */
+  cs_device_type_t device;
   cs_run_start_t start;
   bool check_only; /**< set everything up, but write nothing; the run can only be destroyed */
 } cs_run_options_t;
 
-/** The case and the stream must outlive the run. Bad input leaves the folder as it was. */
-CS_API cs_status_t cs_run_create(const cs_case_t *flow_case, cs_stream_t *stream, const cs_run_options_t *options,
-                                 cs_run_t **run);
+/** The case must outlive the run. Bad input leaves the folder as it was. */
+CS_API cs_status_t cs_run_create(const cs_case_t *flow_case, const cs_run_options_t *options, cs_run_t **run);
 CS_API void cs_run_destroy(cs_run_t *run);
 
 typedef enum {
@@ -52,11 +52,13 @@ typedef struct {
   cs_run_state_t state; /**< alike on all ranks */
   const char *folder;
   double setup_seconds, seconds_per_step; /**< as in summary.json */
+  double seconds;                         /**< from the launch to the last step */
   double seconds_left;                    /**< an estimate, or NaN */
 } cs_run_progress_t;
 
 CS_API const cs_run_progress_t *cs_run_progress(const cs_run_t *run);
 CS_API cs_flow_t *cs_run_flow(const cs_run_t *run);
+CS_API cs_stream_t *cs_run_stream(const cs_run_t *run);
 
 /** Takes a step or an iteration and writes what is due. Call it while the state is CS_RUN_RUNNING. */
 CS_API cs_status_t cs_run_step(cs_run_t *run);

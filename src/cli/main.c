@@ -128,7 +128,9 @@ static int dispatch(char **words)
 
 bool has_launcher(void)
 {
-  return getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK") || getenv("SLURM_STEP_ID");
+  const char *n_tasks = getenv("SLURM_STEP_NUM_TASKS");
+  return getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("OMPI_COMM_WORLD_RANK") ||
+         (n_tasks && strcmp(n_tasks, "1") != 0);
 }
 
 int main(int argc, char **argv)

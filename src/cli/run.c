@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -75,26 +74,18 @@ static void print_progress(const cs_run_t *run, bool steady, bool on_terminal)
   line_is_open = on_terminal;
 }
 
-static double wall_clock(void)
-{
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 // mpirun gives its ranks a terminal whatever it has itself, so only a lone process trusts one. In a log the lines come
 // ever more rarely, up to one a minute.
 static void take_steps(cs_run_t *run, bool steady)
 {
   const bool on_terminal = isatty(STDOUT_FILENO) && !has_launcher();
-  const double start = wall_clock();
-  double due = start;
-  while (cs_run_progress(run)->state == CS_RUN_RUNNING) {
+  const cs_run_progress_t *progress = cs_run_progress(run);
+  double due = 0;
+  while (progress->state == CS_RUN_RUNNING) {
     cs_run_step(run);
-    const double now = wall_clock();
-    if (cs_rank() == 0 && (now >= due || cs_run_progress(run)->state != CS_RUN_RUNNING)) {
+    if (cs_rank() == 0 && (progress->seconds >= due || progress->state != CS_RUN_RUNNING)) {
       print_progress(run, steady, on_terminal);
-      due = now + (on_terminal ? 0.1 : fmin(fmax(2, (now - start) / 10), 60));
+      due = progress->seconds + (on_terminal ? 0.1 : fmin(fmax(2, progress->seconds / 10), 60));
     }
   }
   close_line();
@@ -129,27 +120,26 @@ static int run_case(const char *path, const char *const values[])
   if (values[RESTART] && values[OVERWRITE])
     return refuse_usage("give either --restart or --overwrite");
   const cs_run_options_t options = {.folder = values[OUTPUT],
+                                    .device = device,
                                     .start = values[RESTART]     ? CS_RUN_RESTART
                                              : values[OVERWRITE] ? CS_RUN_OVERWRITE
                                                                  : CS_RUN_NEW,
                                     .check_only = values[CHECK]};
   cs_set_error_handler(fail);
+  signal(SIGPIPE, SIG_IGN); // Ctrl-C ends a tee before the checkpoint is written
   signal(SIGXFSZ, SIG_IGN); // past a limit on file size, a write fails as on a full disk
 
   cs_case_t *flow_case;
-  cs_stream_t *stream;
   cs_run_t *run;
   cs_case_read(path, &flow_case);
-  cs_stream_create(device, &stream);
-  cs_run_create(flow_case, stream, &options, &run);
+  cs_run_create(flow_case, &options, &run);
   if (cs_rank() == 0)
-    print_setup(path, flow_case, stream, device == CS_DEVICE_CPU);
+    print_setup(path, flow_case, cs_run_stream(run), device == CS_DEVICE_CPU);
   if (!options.check_only)
     run_to_end(run, cs_case_flow_setup(flow_case)->steady);
   else if (cs_rank() == 0)
     puts("The case is ready to run.");
   cs_run_destroy(run);
-  cs_stream_destroy(stream);
   cs_case_destroy(flow_case);
   return EXIT_SUCCESS;
 }

@@ -51,6 +51,10 @@ static const char *advice(const builder_t *b)
       line++;
   if (line && line[strspn(line, " ")] == '\t')
     return "; this line is indented with a tab, where YAML takes only spaces";
+  if (line && *line == '`')
+    return "; remove Markdown's ``` lines";
+  if (line && memmem(line, strcspn(line, "\n"), "\u00a0", strlen("\u00a0")))
+    return "; this line has a no-break space, where YAML takes a plain one";
   if (parser->context && strstr(parser->context, "alias"))
     return "; put * in quotes, as \"*\"";
   if (parser->context && strstr(parser->context, "flow"))

@@ -26,9 +26,13 @@ cs_digits_t cs_digits(double value)
 {
   const locale_t before = use_plain_locale();
   cs_digits_t digits;
-  snprintf(digits.text, sizeof digits.text, "%.15g", value);
-  if (strtod(digits.text, NULL) != value)
-    snprintf(digits.text, sizeof digits.text, "%.17g", value);
+  snprintf(digits.text, sizeof digits.text, "%.17g", value);
+  if (strstr(digits.text, "000") || strstr(digits.text, "999")) { // as in 0.10000000000000001
+    cs_digits_t fewer;
+    snprintf(fewer.text, sizeof fewer.text, "%.15g", value);
+    if (strtod(fewer.text, NULL) == value)
+      digits = fewer;
+  }
   uselocale(before);
   return digits;
 }

@@ -74,6 +74,8 @@ static cs_status_t offer(const char *const words[], const char *word)
 
 static const char *advice_on_key(const char *text)
 {
+  if (strstr(text, "\u00a0"))
+    return "; it has a no-break space, where YAML takes a plain one";
   return strchr(text, ':') ? "; put a space after the colon" : strchr(text, '=') ? "; write key: value, without =" : "";
 }
 
@@ -285,8 +287,7 @@ cs_status_t cs_read_components(const cs_item_t *item, bool is_2d)
   if (item->kind != CS_ITEM_LIST)
     return cs_item_fail(item, "%.60s takes a list of components here, as %s", item->key, form);
   if ((is_2d || item->n > 3) && has_decimal_comma(item))
-    return cs_item_fail(item, "%.60s seems to have a decimal comma; a number takes a point, and a list \", \"",
-                        item->key);
+    return cs_item_fail(item, "%.60s seems to have a decimal comma; write numbers with points, as [0.5, 1]", item->key);
   if (splits_a_formula(item))
     return cs_item_fail(item, "a comma splits a formula of %.60s; put the formula in quotes", item->key);
   if (item->n != 3 && !(item->n == 2 && is_2d))

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/comm.h"
+#include "base/node.h"
 #include "base/object.h"
 #include "io/checkpoint.h"
 #include "io/clock.h"
@@ -85,6 +86,25 @@ static cs_status_t open_results(cs_run_t *run, cs_run_start_t start)
   return cs_rank() == 0 ? cs_history_open(&run->history, folder, &run->samples, step) : CS_OK;
 }
 
+// Refuses what cannot fit, before the system kills it. The sizes are the least that a flow, and on the host its mesh,
+// take.
+static cs_status_t check_memory(const cs_mesh_t *mesh, const cs_stream_t *stream)
+{
+  const bool on_gpu = stream->on_gpu;
+  const double per_cell = on_gpu ? 250 : 350, per_face = on_gpu ? 50 : 120;
+  const double needed = per_cell * (double)mesh->n_global_cells + per_face * (double)mesh->n_global_faces;
+  const int n_sharing = on_gpu ? (cs_node_n_ranks() + cs_n_gpus() - 1) / cs_n_gpus() : cs_node_n_ranks();
+  cs_device_info_t device;
+  CS_TRY(cs_device_describe(cs_stream_device(stream), &device));
+  if (needed / cs_n_ranks() * n_sharing <= (double)device.memory)
+    return CS_OK;
+  return cs_fail(CS_ERROR_MEMORY,
+                 "a flow on %.3g cells needs more than %.3g GB, and this %s has %.3g; use at least %.0f ranks, "
+                 "each with its own",
+                 (double)mesh->n_global_cells, needed / 1e9, on_gpu ? "GPU" : "node", (double)device.memory / 1e9,
+                 ceil(needed / (double)device.memory));
+}
+
 static cs_status_t set_up(cs_run_t *run, const cs_run_options_t *options)
 {
   const cs_case_t *c = run->c;
@@ -93,7 +113,8 @@ static cs_status_t set_up(cs_run_t *run, const cs_run_options_t *options)
                          : cs_print(&run->arena, folder, "%sresults", c->folder));
   if (cs_rank() == 0 && !options->check_only)
     CS_TRY(cs_folder_claim(*folder, options->start, &run->lock));
-  CS_TRY(cs_agree(CS_OK));
+  CS_TRY(cs_stream_create(options->device, &run->stream));
+  CS_TRY(cs_agree(check_memory(c->reader.mesh, run->stream)));
 
   CS_TRY(cs_flow_create(c->reader.mesh, run->stream, &c->flow, &run->flow));
   CS_TRY(cs_samples_prepare(&run->samples, c, run->flow));
@@ -112,20 +133,18 @@ static cs_status_t set_up(cs_run_t *run, const cs_run_options_t *options)
   return CS_OK;
 }
 
-static cs_status_t create(const cs_case_t *c, cs_stream_t *stream, const cs_run_options_t *options, cs_run_t **result)
+static cs_status_t create(const cs_case_t *c, const cs_run_options_t *options, cs_run_t **result)
 {
   CS_REQUIRE(c, "flow_case is NULL");
-  CS_REQUIRE(stream, "stream is NULL");
   CS_REQUIRE((unsigned)options->start <= CS_RUN_OVERWRITE, "start %d is unknown", (int)options->start);
   CS_NEW_OBJECT(*result);
-  **result = (cs_run_t){.c = c, .stream = stream, .lock = -1};
+  **result = (cs_run_t){.c = c, .lock = -1};
   return set_up(*result, options);
 }
 
-cs_status_t cs_run_create(const cs_case_t *flow_case, cs_stream_t *stream, const cs_run_options_t *options,
-                          cs_run_t **run)
+cs_status_t cs_run_create(const cs_case_t *flow_case, const cs_run_options_t *options, cs_run_t **run)
 {
-  CS_CREATE(run, cs_run_destroy, create(flow_case, stream, options ? options : &(cs_run_options_t){0}, run));
+  CS_CREATE(run, cs_run_destroy, create(flow_case, options ? options : &(cs_run_options_t){0}, run));
 }
 
 void cs_run_destroy(cs_run_t *run)
@@ -136,6 +155,7 @@ void cs_run_destroy(cs_run_t *run)
   cs_history_close(&run->history);
   cs_samples_clear(&run->samples);
   cs_flow_destroy(run->flow);
+  cs_stream_destroy(run->stream);
   cs_file_close(&run->lock);
   cs_arena_clear(&run->arena);
   free(run);
@@ -149,6 +169,11 @@ const cs_run_progress_t *cs_run_progress(const cs_run_t *run)
 cs_flow_t *cs_run_flow(const cs_run_t *run)
 {
   return run->flow;
+}
+
+cs_stream_t *cs_run_stream(const cs_run_t *run)
+{
+  return run->stream;
 }
 
 void cs_run_stop(cs_run_t *run)
@@ -192,16 +217,20 @@ static cs_status_t write_summary(cs_run_t *run, const char *error)
 // After an error, keeps what can be kept and says so in the summary. The first error is the one that is reported.
 static cs_status_t close_on_error(cs_run_t *run, cs_status_t own_status)
 {
-  const cs_status_t status = cs_agree(own_status);
+  // A GPU may fail on one rank in the middle of an exchange, where the others cannot be reached.
+  const cs_status_t status = own_status == CS_ERROR_DEVICE ? own_status : cs_agree(own_status);
   if (status == CS_OK)
     return CS_OK;
-  const cs_path_t error = cs_path("%s", cs_last_error());
   run->open = false;
   run->progress.state = CS_RUN_FAILED;
+  if (status == CS_ERROR_DEVICE)
+    return status;
+  char error[4096];
+  snprintf(error, sizeof error, "%s", cs_last_error());
   cs_history_flush(&run->history, false);
   cs_fields_finish(&run->fields);
-  write_summary(run, error.text);
-  return cs_fail_together(status, "%s", error.text);
+  write_summary(run, error);
+  return cs_fail_together(status, "%s", error);
 }
 
 static void time_step_taken(cs_run_t *run, double now)
@@ -209,6 +238,7 @@ static void time_step_taken(cs_run_t *run, double now)
   const cs_case_time_t *time = &run->c->time;
   const cs_flow_progress_t *flow = cs_flow_progress(run->flow);
   const int64_t n = ++run->n_steps_taken;
+  run->progress.seconds = now - launched_at;
   run->progress.seconds_per_step = (now - run->timed_from) / (double)(n > WARM_UP_STEPS ? n - WARM_UP_STEPS : n);
   if (n == WARM_UP_STEPS)
     run->timed_from = now;

@@ -1,0 +1,96 @@
+// ranks: 1 3
+// Cases from a program of one's own, which gets errors back and goes on.
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/comm.h"
+#include "harness.h"
+#include "io/folder.h"
+
+#define COUETTE                                                      \
+  "mesh: {box: {max: [1, 1], cells: [3, 8], periodic: [x]}}\n"       \
+  "fluid: {viscosity: 1}\n"                                          \
+  "boundaries: {ymin: wall, ymax: {type: wall, velocity: [2, 0]}}\n" \
+  "time: {step: 0.1, steps: 40}\n"
+
+static char folder[64];
+
+static cs_path_t write_case(const char *text)
+{
+  strcpy(folder, "/tmp/cellstride-XXXXXX");
+  if (cs_rank() == 0) {
+    CU_ASSERT_FATAL(mkdtemp(folder) != NULL);
+    FILE *file = fopen(cs_path("%s/case.yaml", folder).text, "w");
+    CU_ASSERT(file && fputs(text, file) >= 0 && !fclose(file));
+  }
+  OK(cs_broadcast(folder, sizeof folder, 0));
+  return cs_path("%s/case.yaml", folder);
+}
+
+static void remove_case(void)
+{
+  if (cs_rank() > 0)
+    return;
+  const cs_path_t results = cs_path("%s/results", folder);
+  OK(cs_folder_rewind(results.text, -1));
+  rmdir(results.text);
+  CU_ASSERT(!unlink(cs_path("%s/case.yaml", folder).text) && !rmdir(folder));
+}
+
+TEST(a_mistake_comes_back)
+{
+  cs_case_t *flow_case;
+  FAILS(cs_case_read(write_case(COUETTE "output: {forces: [lid]}\n").text, &flow_case), CS_ERROR_INPUT,
+        "case.yaml:5: the mesh has no boundary \"lid\"");
+  CU_ASSERT_PTR_NULL(flow_case);
+  FAILS(cs_case_read(NULL, &flow_case), CS_ERROR_ARGUMENT, "path is NULL");
+  remove_case();
+}
+
+TEST(a_case_makes_a_flow_of_ones_own)
+{
+  cs_case_t *flow_case;
+  cs_flow_t *flow;
+  cs_flow_load_t load;
+  OK(cs_case_read(write_case(COUETTE).text, &flow_case));
+  OK(cs_flow_create(cs_case_mesh(flow_case), test_stream, cs_case_flow_setup(flow_case), &flow));
+  for (int step = 0; step < 40; step++)
+    OK(cs_flow_step(flow, 0.1));
+  OK(cs_flow_measure(flow, cs_mesh_find_boundary(cs_case_mesh(flow_case), "ymin"), &load, NULL));
+  NEAR(load.force[0], 2, 1e-4);
+  cs_flow_destroy(flow);
+  cs_case_destroy(flow_case);
+  remove_case();
+}
+
+TEST(one_rank_stops_all_and_the_run_goes_on)
+{
+  cs_case_t *flow_case;
+  cs_run_t *run;
+  cs_run_options_t options = {.device = cs_stream_device_type(test_stream)};
+  OK(cs_case_read(write_case(COUETTE).text, &flow_case));
+  OK(cs_run_create(flow_case, &options, &run));
+  OK(cs_run_step(run));
+  if (cs_rank() == cs_n_ranks() - 1)
+    cs_run_stop(run);
+  OK(cs_run_step(run));
+  CU_ASSERT_EQUAL(cs_run_progress(run)->state, CS_RUN_STOPPED);
+  FAILS(cs_run_step(run), CS_ERROR_ARGUMENT, "not running");
+  OK(cs_run_finish(run));
+  FAILS(cs_run_finish(run), CS_ERROR_ARGUMENT, "has ended");
+  cs_run_destroy(run);
+
+  FAILS(cs_run_create(flow_case, NULL, &run), CS_ERROR_INPUT, "holds an earlier run");
+  options.start = CS_RUN_RESTART;
+  OK(cs_run_create(flow_case, &options, &run));
+  int n_steps = 0;
+  for (; cs_run_progress(run)->state == CS_RUN_RUNNING; n_steps++)
+    OK(cs_run_step(run));
+  OK(cs_run_finish(run));
+  CU_ASSERT_EQUAL(n_steps, 38);
+  NEAR(cs_flow_progress(cs_run_flow(run))->kinetic_energy, 2.0 / 3, 0.01);
+  cs_run_destroy(run);
+  cs_case_destroy(flow_case);
+  remove_case();
+}
