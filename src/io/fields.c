@@ -156,7 +156,8 @@ cs_status_t cs_fields_begin(cs_fields_t *fields, double time)
   CS_TRY(cs_agree(copy_fields(fields)));
   fields->step = step;
   fields->time = time;
-  fields->pending = fields->busy = true;
+  fields->pending = true;
+  fields->busy = true;
   fields->joinable = !pthread_create(&fields->thread, NULL, write_in_background, fields);
   if (!fields->joinable)
     write_in_background(fields);
