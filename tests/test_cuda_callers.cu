@@ -79,6 +79,21 @@ TEST(calls_are_ordered_with_the_default_stream)
   CU_ASSERT(y.repeats(0, {2}));
 }
 
+TEST(registered_memory_counts_as_pinned)
+{
+  static double own[N];
+  const device_array<double> x(N + 1);
+  std::fill_n(own, N, 3);
+  FAILS(cs_array_real_copy(N, own, x.data), CS_ERROR_ARGUMENT, "src is on the host, but dest is on a GPU");
+  CUDA(cudaHostRegister(own, sizeof own, cudaHostRegisterMapped));
+  OK(cs_array_real_copy(N, own, x.data));
+  CU_ASSERT(x.repeats(0, {3}));
+  write_late<<<1, 1>>>(x.data);
+  OK(cs_array_copy(nullptr, N, x.data, own));
+  CU_ASSERT(cs_sum(N, own) == 3 * N + 2);
+  CUDA(cudaHostUnregister(own));
+}
+
 TEST(a_callers_graph_captures_the_stream_calls)
 {
   const device_array<double> x(3 * N), y(3 * N), result(2);

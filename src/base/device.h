@@ -15,5 +15,9 @@ bool cs_driver_is_loaded(void);
 
 typedef enum { CS_HOME_HOST, CS_HOME_PINNED, CS_HOME_MANAGED, CS_HOME_GPU } cs_home_t;
 
+// A quick answer for most small host arrays, about which the driver takes longest. Such an array may yet be pinned, but
+// then no GPU work of the library has used it.
+bool cs_is_plainly_host(const void *address);
+
 // Sets gpu unless the address is plain host memory. The driver must be loaded.
 cs_home_t cs_home_of(const void *address, int *gpu);

@@ -4,7 +4,10 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdatomic.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 // cuPointerGetAttributes, and the values that it takes and gives.
 typedef int query_t(unsigned n, const int attributes[], void *answers[], uintptr_t address);
@@ -13,6 +16,8 @@ enum { TYPE_UNKNOWN, TYPE_HOST };
 
 static query_t *_Atomic query;
 static atomic_ullong n_searched; // of the libraries that were ever loaded
+
+static atomic_bool has_pinned_own; // the caller has registered stack or heap with CUDA
 
 static int count_loads(struct dl_phdr_info *library, size_t size, void *n_loads)
 {
@@ -36,11 +41,46 @@ bool cs_driver_is_loaded(void)
   return query;
 }
 
+// The frames of this thread's callers.
+static bool is_on_stack(uintptr_t address)
+{
+  static _Thread_local struct {
+    bool known;
+    void *bottom;
+    size_t size;
+  } stack;
+  pthread_attr_t attributes;
+  if (!stack.known && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &stack.bottom, &stack.size);
+    pthread_attr_destroy(&attributes);
+  }
+  stack.known = true;
+  const uintptr_t bottom = (uintptr_t)stack.bottom, frame = (uintptr_t)__builtin_frame_address(0);
+  return bottom <= frame && frame < address && address < bottom + stack.size;
+}
+
+// The program's static data and the heap that follows it, unless the two lie so far apart that CUDA could be between.
+static bool is_in_program(uintptr_t address)
+{
+  static atomic_uintptr_t start;
+  if (!start)
+    start = getauxval(AT_PHDR);
+  const uintptr_t size = (uintptr_t)sbrk(0) - start;
+  return address - start < size && size <= UINT32_MAX;
+}
+
+bool cs_is_plainly_host(const void *address)
+{
+  return !has_pinned_own && (is_in_program((uintptr_t)address) || is_on_stack((uintptr_t)address));
+}
+
 cs_home_t cs_home_of(const void *address, int *gpu)
 {
   static const int attributes[] = {MEMORY_TYPE, IS_MANAGED, DEVICE_ORDINAL};
   int type = TYPE_UNKNOWN, managed = 0;
   if (query(3, attributes, (void *[]){&type, &managed, gpu}, (uintptr_t)address) != 0 || type == TYPE_UNKNOWN)
     return CS_HOME_HOST;
+  if (type == TYPE_HOST && cs_is_plainly_host(address))
+    has_pinned_own = true;
   return managed ? CS_HOME_MANAGED : type == TYPE_HOST ? CS_HOME_PINNED : CS_HOME_GPU;
 }

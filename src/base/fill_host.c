@@ -11,6 +11,7 @@
 enum {
   LINE = 64,
   TILE = 8 << 10,         // bytes that are written one element at a time, and then copied from the first-level cache
+  IN_CACHE = 512 << 10,   // bytes that plain stores write quickest
   PAST_CACHES = 32 << 20, // bytes of a call that would only push other data out of the caches
 };
 
@@ -59,6 +60,12 @@ static void repeat_bytes(size_t total, size_t bytes, const char *element, char *
     memcpy(dest + done, dest, done < total - done ? done : total - done);
 }
 
+static bool has_own_loop(size_t bytes)
+{
+  return bytes == sizeof(int32_t) || bytes == sizeof(cs_real_t) || bytes == sizeof(cs_real_3_t) ||
+         bytes == sizeof(cs_real_6_t) || bytes == sizeof(cs_real_33_t);
+}
+
 CS_VECTORIZED static void repeat(size_t n, size_t bytes, const char *element, char *dest)
 {
   switch (bytes) {
@@ -90,26 +97,28 @@ static void fill_range(void *context, int64_t begin, int64_t end)
 {
   const job_t *job = context;
   char *dest = job->dest + (size_t)begin * job->bytes;
-  const size_t n = (size_t)(end - begin), total = n * job->bytes;
+  const size_t total = (size_t)(end - begin) * job->bytes;
   if (total == 0)
     return;
   if (!job->past_caches && memcmp(job->source, job->source + 1, job->bytes - 1) == 0) {
     memset(dest, job->source[0], total);
     return;
   }
-  // Tiles are whole lines long, and all but the first start on one.
-  const size_t per_tile = job->bytes > TILE ? 1 : (TILE / LINE / job->bytes + 1) * LINE, tile = per_tile * job->bytes;
-  const size_t skew = job->bytes > TILE ? 0 : -(uintptr_t)dest % LINE;
-  const size_t seeded = per_tile + (skew + job->bytes - 1) / job->bytes;
-  repeat(n < seeded ? n : seeded, job->bytes, job->source, dest);
-  for (size_t done = skew + tile; done < total && n > seeded; done += tile) {
+  // The first tile starts on a line, wherever in an element that is, and the rest are copies of it.
+  const size_t skew = job->bytes > TILE ? 0 : -(uintptr_t)dest % LINE, room = (total - skew) / job->bytes;
+  const size_t whole_lines = job->bytes > TILE ? 1 : (TILE / LINE / job->bytes + 1) * LINE;
+  const size_t per_tile = room < whole_lines || (total <= IN_CACHE && has_own_loop(job->bytes)) ? room : whole_lines;
+  repeat(1 + (skew + job->bytes - 1) / job->bytes, job->bytes, job->source, dest);
+  repeat(per_tile, job->bytes, dest + skew, dest + skew);
+  for (size_t tile = per_tile * job->bytes, done = skew + tile; done < total; done += tile) {
     const size_t bytes = total - done < tile ? total - done : tile;
     if (job->past_caches)
       copy_past_caches(dest + done, dest + skew, bytes);
     else
       memcpy(dest + done, dest + skew, bytes);
   }
-  end_copies_past_caches();
+  if (job->past_caches)
+    end_copies_past_caches();
 }
 
 void cs_host_fill(int64_t n_elts, size_t bytes, const void *element, void *array)

@@ -117,7 +117,9 @@ cs_status_t cs_free(cs_stream_t *stream, void *array)
 int cs_memory_device(const void *address)
 {
   int gpu = CS_HOST;
-  return cs_driver_is_loaded() && cs_home_of(address, &gpu) >= CS_HOME_MANAGED ? gpu : CS_HOST;
+  return cs_driver_is_loaded() && !cs_is_plainly_host(address) && cs_home_of(address, &gpu) >= CS_HOME_MANAGED
+             ? gpu
+             : CS_HOST;
 }
 
 static cs_status_t transfer(cs_stream_t *stream, int64_t count, size_t size, const void *src, void *dest)

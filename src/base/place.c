@@ -3,21 +3,18 @@
 #include "base/device.h"
 #include "base/gpu.h"
 
-static cs_home_t home_of(cs_place_t *place, const void *data, int *gpu)
+static bool has_driver(cs_place_t *place)
 {
-  if (!place->asked)
+  if (!place->looked)
     place->driver = cs_driver_is_loaded();
-  place->asked = true;
-  return place->driver ? cs_home_of(data, gpu) : CS_HOME_HOST;
+  place->looked = true;
+  return place->driver;
 }
 
-cs_status_t cs_place_add(cs_place_t *place, cs_argument_t array, size_t scalar_size)
+static cs_status_t ask(cs_place_t *place, cs_argument_t array)
 {
-  CS_REQUIRE(array.data, "%s is NULL", array.name);
   int gpu = 0;
-  const cs_home_t home = home_of(place, array.data, &gpu);
-  CS_REQUIRE(home == CS_HOME_HOST || ((uintptr_t)array.data & (scalar_size - 1)) == 0,
-             "%s is not at a multiple of its scalars' size, which a GPU needs", array.name);
+  const cs_home_t home = cs_home_of(array.data, &gpu);
   if (home == CS_HOME_GPU) {
     CS_REQUIRE(!place->on_gpu || gpu == place->gpu, "%s is on GPU %d, but %s is on GPU %d", array.name, gpu,
                place->on_gpu, place->gpu);
@@ -33,6 +30,20 @@ cs_status_t cs_place_add(cs_place_t *place, cs_argument_t array, size_t scalar_s
   return CS_OK;
 }
 
+cs_status_t cs_place_add(cs_place_t *place, cs_argument_t array, size_t scalar_size)
+{
+  CS_REQUIRE(array.data, "%s is NULL", array.name);
+  CS_REQUIRE(((uintptr_t)array.data & (scalar_size - 1)) == 0 || cs_memory_device(array.data) == CS_HOST,
+             "%s is not at a multiple of its scalars' size, which a GPU needs", array.name);
+  if (!has_driver(place))
+    place->on_host = array.name;
+  else if (!place->on_gpu && place->n_unasked < CS_MAX_UNASKED && cs_is_plainly_host(array.data))
+    place->unasked[place->n_unasked++] = array;
+  else
+    return ask(place, array);
+  return CS_OK;
+}
+
 cs_status_t cs_place_add_optional(cs_place_t *place, cs_argument_t array, size_t scalar_size)
 {
   return array.data ? cs_place_add(place, array, scalar_size) : CS_OK;
@@ -42,7 +53,8 @@ cs_status_t cs_place_require_host(cs_place_t *place, cs_argument_t values)
 {
   CS_REQUIRE(values.data, "%s is NULL", values.name);
   int gpu;
-  CS_REQUIRE(home_of(place, values.data, &gpu) != CS_HOME_GPU, "%s is on a GPU, and must be on the host", values.name);
+  CS_REQUIRE(!has_driver(place) || cs_is_plainly_host(values.data) || cs_home_of(values.data, &gpu) != CS_HOME_GPU,
+             "%s is on a GPU, and must be on the host", values.name);
   return CS_OK;
 }
 
@@ -55,8 +67,11 @@ static cs_status_t check_stream(const cs_place_t *place, const cs_stream_t *stre
   return CS_OK;
 }
 
-cs_status_t cs_place_choose(const cs_place_t *place, cs_stream_t **stream)
+cs_status_t cs_place_choose(cs_place_t *place, cs_stream_t **stream)
 {
+  const bool drawn_to_gpu = place->on_gpu || place->managed || (*stream && (*stream)->on_gpu);
+  for (int k = 0; drawn_to_gpu && k < place->n_unasked; k++)
+    CS_TRY(ask(place, place->unasked[k]));
   if (*stream) {
     CS_TRY(check_stream(place, *stream));
     *stream = (*stream)->on_gpu ? *stream : NULL;

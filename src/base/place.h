@@ -11,12 +11,16 @@ typedef struct {
 
 #define CS_ARGUMENT(array) ((cs_argument_t){#array, array})
 
+enum { CS_MAX_UNASKED = 3 };
+
 // Starts as zeros. It is told of each array, and then chooses.
 typedef struct {
-  bool asked, driver;           // whether there can be other than host arrays
   const char *on_host, *on_gpu; // an array that ties the call to each side
-  bool pinned, managed;
   int gpu;
+  bool pinned, managed;
+  bool looked, driver; // whether there can be other than host arrays
+  int n_unasked;       // host arrays, of which it only matters that they are pinned if the call is drawn to a GPU
+  cs_argument_t unasked[CS_MAX_UNASKED];
 } cs_place_t;
 
 // Refuses NULL, and an array that does not go with those before. An optional array may be NULL.
@@ -27,7 +31,7 @@ cs_status_t cs_place_add_optional(cs_place_t *place, cs_argument_t array, size_t
 cs_status_t cs_place_require_host(cs_place_t *place, cs_argument_t values);
 
 // Replaces the caller's stream, or NULL, by the GPU stream that is to do the work, or by NULL for the host.
-cs_status_t cs_place_choose(const cs_place_t *place, cs_stream_t **stream);
+cs_status_t cs_place_choose(cs_place_t *place, cs_stream_t **stream);
 
 // Ends a call that takes no stream: what the host can reach must be complete.
 cs_status_t cs_place_complete(const cs_place_t *place, cs_stream_t *chosen);

@@ -6,25 +6,12 @@
 CS_BEGIN_DECLS
 
 // The sums of these terms, and then the extremes of x.
-typedef enum {
-  CS_X,
-  CS_ABS_X,
-  CS_XX,
-  CS_Y,
-  CS_YY,
-  CS_XY,
-  CS_XZ,
-  CS_YZ,
-  CS_XXY,
-  CS_XYZ,
-  CS_MIN,
-  CS_MAX,
-  CS_N_FIGURES
-} cs_figure_t;
+typedef enum { CS_X, CS_ABS_X, CS_XX, CS_Y, CS_YY, CS_XY, CS_XZ, CS_YZ, CS_XXY, CS_XYZ, CS_MIN, CS_MAX } cs_figure_t;
 
 enum {
   CS_MAX_DIM = 10,
   CS_MAX_SLOTS = 6, // of one reduction: each sum has one, in the order above, and the extremes share the last
+  CS_MAX_ARRAY_TOTALS = CS_MAX_DIM * CS_MAX_SLOTS,
   CS_READS_Y = 1 << CS_Y | 1 << CS_YY | 1 << CS_XY | 1 << CS_YZ | 1 << CS_XXY | 1 << CS_XYZ,
   CS_READS_Z = 1 << CS_XZ | 1 << CS_YZ | 1 << CS_XYZ
 };
@@ -35,6 +22,7 @@ typedef struct {
   int dim;
   bool with_norm;   // dim is 3, and the Euclidean norm is a fourth component
   unsigned figures; // a bit for each, with CS_MIN's standing for both extremes
+  int n_slots;
   const cs_real_t *x, *y, *z;
   const cs_lnum_t *x_ids, *y_ids; // NULL for 0, 1, 2...; z goes with y
 } cs_reduction_t;
@@ -101,20 +89,24 @@ CS_INLINE void cs_total_merge(cs_total_t *total, const cs_total_t *other)
   total->most = cs_most(other->most, total->most);
 }
 
-// What a block of GPU threads leaves for a slot: a level and its bins, or the bits of the extremes. No word is
-// CS_NO_WORD, so a host that watches a record knows word by word what has arrived.
-enum { CS_RECORD_WORDS = 4, CS_MAX_BLOCKS = 256 };
+// How a GPU hands a total on: a level and its bins, or the bits of the extremes. No word is CS_NO_WORD, so whoever
+// watches a record knows word by word what has arrived.
+enum { CS_RECORD_WORDS = 4, CS_MAX_BLOCKS = 160 };
 #define CS_NO_WORD INT64_MIN
 
-CS_INLINE void cs_total_add_record(cs_total_t *total, bool extremes, const int64_t words[CS_RECORD_WORDS])
+// The total of a launch takes two records, the second in units of 2^32.
+CS_INLINE cs_total_t cs_total_of_records(bool extremes, const int64_t low[], const int64_t high[])
 {
+  cs_total_t total = cs_total_of_none();
   if (extremes) {
-    total->least = cs_least(cs_from_bits((uint64_t)words[0]), total->least);
-    total->most = cs_most(cs_from_bits((uint64_t)words[1]), total->most);
-  } else {
-    const cs_sum_t sum = {(int)words[0], {words[1], words[2], words[3]}};
-    cs_sum_merge(&total->sum, sum);
+    total.least = cs_from_bits((uint64_t)low[0]);
+    total.most = cs_from_bits((uint64_t)low[1]);
+    return total;
   }
+  total.sum.level = (int)low[0];
+  for (int bin = 0; bin < CS_N_BINS; bin++)
+    total.sum.bins[bin] = (__int128)high[1 + bin] * ((int64_t)1 << 32) + low[1 + bin];
+  return total;
 }
 
 CS_INLINE bool cs_holds_extremes(unsigned figures, int n_slots, int slot)
@@ -130,18 +122,16 @@ CS_INLINE void cs_total_write(const cs_total_t *total, bool extremes, double *co
     outputs[1][component] = total->most + 0.0;
 }
 
-#define CS_N_SLOTS(reduction) __builtin_popcount((reduction)->figures)
-#define CS_N_TOTALS(reduction) (((reduction)->dim + (reduction)->with_norm) * CS_N_SLOTS(reduction))
+#define CS_N_TOTALS(reduction) (((reduction)->dim + (reduction)->with_norm) * (reduction)->n_slots)
 
-// Both add to the totals, which go component by component and then slot by slot.
+// Both take totals of none, which go component by component and then slot by slot.
 void cs_host_reduce(const cs_reduction_t *reduction, cs_total_t totals[]);
 cs_status_t cs_watch_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, cs_total_t totals[]);
 
 // Adds one value to a sum.
 void cs_sum_add(cs_sum_t *sum, double value);
 
-// Queues one launch of n_blocks. Without outputs, it posts each total's n_blocks records in the stream's mailbox.
-cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs,
-                          int *n_blocks);
+// Queues one launch. Without outputs, it posts the two records of each total in the stream's mailbox.
+cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs);
 
 CS_END_DECLS

@@ -5,100 +5,132 @@
 #include "base/node.h"
 #include "base/reduction.h"
 
-// These loops are short of arithmetic rather than of memory, so they gain from the widest vectors.
-#if defined(__x86_64__) && __GNUC__ >= 12 && !defined(__SANITIZE_ADDRESS__)
-#define WIDEST __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define WIDEST
-#endif
-
-enum { BATCH = 512 };
+enum {
+  BATCH = 1024,
+  LANES = 4,        // a vector
+  LINE = 2 * LANES, // a cache line
+  AHEAD = 256       // how far ahead values are fetched: the arithmetic keeps the processor from looking so far itself
+};
 
 typedef struct {
   int n;
   const double *x, *y, *z;
-  const double *xx; // or NULL for x * x
 } batch_t;
 
 CS_INLINE double term_at(const batch_t *b, cs_figure_t figure, int i)
 {
-  return cs_term(figure, b->x[i], b->xx ? b->xx[i] : b->x[i] * b->x[i], CS_READS_Y >> figure & 1 ? b->y[i] : 0,
+  return cs_term(figure, b->x[i], b->x[i] * b->x[i], CS_READS_Y >> figure & 1 ? b->y[i] : 0,
                  CS_READS_Z >> figure & 1 ? b->z[i] : 0);
+}
+
+// The address need not be valid.
+CS_INLINE void fetch_ahead(const double *array, int i)
+{
+  __builtin_prefetch(
+      (const void *)((uintptr_t)(array + i) + AHEAD * sizeof *array)); // NOLINT(performance-no-int-to-ptr)
+}
+
+// Returns the bits of the scaled term.
+CS_INLINE uint64_t add_slices(double scaled, uint64_t *top, uint64_t *middle, uint64_t *bottom)
+{
+  uint64_t slices[CS_N_BINS];
+  cs_sum_split(scaled, slices);
+  *top += slices[0];
+  *middle += slices[1];
+  *bottom += slices[2];
+  return cs_bits(scaled);
 }
 
 // Adds the terms if they all fit the sum's level.
 CS_INLINE bool try_to_add(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
 {
   const double scale = cs_sum_scale(sum->level);
-  uint64_t bins[CS_N_BINS] = {0}, seen = 0;
-#pragma GCC unroll 2
-  for (int i = 0; i < b->n; i++) {
-    const double scaled = term_at(b, figure, i) * scale;
-    uint64_t slices[CS_N_BINS];
-    cs_sum_split(scaled, slices);
-    seen |= cs_bits(scaled);
-    for (int bin = 0; bin < CS_N_BINS; bin++)
-      bins[bin] += slices[bin];
+  uint64_t top[LANES] = {0}, middle[LANES] = {0}, bottom[LANES] = {0}, seen[LANES] = {0};
+  int i = 0;
+  for (; i + LINE <= b->n; i += LINE) {
+    fetch_ahead(b->x, i);
+    if (CS_READS_Y >> figure & 1)
+      fetch_ahead(b->y, i);
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++)
+      for (int half = 0; half < LINE; half += LANES)
+        seen[lane] |= add_slices(term_at(b, figure, i + half + lane) * scale, top + lane, middle + lane, bottom + lane);
   }
-  for (int bin = 0; bin < CS_N_BINS && cs_sum_fits(seen); bin++)
+  uint64_t bins[CS_N_BINS] = {0}, all_seen = 0;
+  for (int lane = 0; lane < LANES; lane++) {
+    bins[0] += top[lane];
+    bins[1] += middle[lane];
+    bins[2] += bottom[lane];
+    all_seen |= seen[lane];
+  }
+  for (; i < b->n; i++)
+    all_seen |= add_slices(term_at(b, figure, i) * scale, bins, bins + 1, bins + 2);
+  for (int bin = 0; bin < CS_N_BINS && cs_sum_fits(all_seen); bin++)
     sum->bins[bin] += (int64_t)(bins[bin] - (uint64_t)b->n * cs_bits(CS_ROUNDER(bin)));
-  return cs_sum_fits(seen);
+  return cs_sum_fits(all_seen);
 }
 
-CS_INLINE void raise_for(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
+// The level that the terms need, NaN apart.
+CS_INLINE int level_of(const batch_t *b, cs_figure_t figure)
 {
-  int exponent = 0;
-  for (int i = 0; i < b->n; i++) {
-    const int own = cs_exponent(term_at(b, figure, i));
-    exponent = own > exponent ? own : exponent;
-  }
-  CS_SUM_RAISE(sum, cs_sum_level(exponent));
+  double largest[LINE] = {0}, all = 0;
+  int i = 0;
+  for (; i + LINE <= b->n; i += LINE)
+#pragma omp simd
+    for (int lane = 0; lane < LINE; lane++)
+      largest[lane] = cs_most(fabs(term_at(b, figure, i + lane)), largest[lane]);
+  for (; i < b->n; i++)
+    all = cs_most(fabs(term_at(b, figure, i)), all);
+  for (int lane = 0; lane < LINE; lane++)
+    all = cs_most(largest[lane], all);
+  return cs_sum_level(cs_exponent(all));
 }
 
-static void count_not_finite(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
+static void add_not_finite(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
 {
+  CS_SUM_RAISE(sum, CS_NOT_FINITE);
   for (int i = 0; i < b->n; i++)
     for (int bin = 0; bin < CS_N_BINS; bin++)
       sum->bins[bin] += cs_sum_counts(bin, term_at(b, figure, i));
 }
 
-// The level seldom rises, and the first term is a fair guess at it.
+// The level seldom rises, so it is only sought after a failure, or at the start of a short array.
 CS_INLINE void add_terms(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
 {
-  if (sum->level == 0)
-    CS_SUM_RAISE(sum, cs_sum_level(cs_exponent(term_at(b, figure, 0))));
-  while (!try_to_add(sum, b, figure)) {
-    raise_for(sum, b, figure);
-    if (sum->level == CS_NOT_FINITE) {
-      count_not_finite(sum, b, figure);
+  for (int attempt = sum->level == 0 && b->n < BATCH; attempt < 2; attempt++) {
+    const int level = attempt > 0 ? level_of(b, figure) : 0;
+    if (level > sum->level)
+      CS_SUM_RAISE(sum, level);
+    if (try_to_add(sum, b, figure))
       return;
-    }
   }
+  add_not_finite(sum, b, figure);
 }
 
 CS_INLINE void add_extremes(cs_total_t *total, const batch_t *b)
 {
-  enum { LANES = 16 };
-  double least[LANES], most[LANES];
-  for (int lane = 0; lane < LANES; lane++) {
+  double least[LINE], most[LINE];
+  for (int lane = 0; lane < LINE; lane++) {
     least[lane] = total->least;
     most[lane] = total->most;
   }
-  for (int first = 0; first < b->n; first += LANES) {
-    const int n = b->n - first < LANES ? b->n - first : LANES;
+  int i = 0;
+  for (; i + LINE <= b->n; i += LINE) {
+    fetch_ahead(b->x, i);
 #pragma omp simd
-    for (int lane = 0; lane < n; lane++) {
-      least[lane] = cs_least(b->x[first + lane], least[lane]);
-      most[lane] = cs_most(b->x[first + lane], most[lane]);
+    for (int lane = 0; lane < LINE; lane++) {
+      least[lane] = cs_least(b->x[i + lane], least[lane]);
+      most[lane] = cs_most(b->x[i + lane], most[lane]);
     }
   }
-  for (int lane = 0; lane < LANES; lane++) {
-    total->least = cs_least(least[lane], total->least);
-    total->most = cs_most(most[lane], total->most);
+  for (int lane = 0; lane < LINE; lane++) {
+    const double rest = i + lane < b->n ? b->x[i + lane] : NAN;
+    total->least = cs_least(cs_least(rest, least[lane]), total->least);
+    total->most = cs_most(cs_most(rest, most[lane]), total->most);
   }
 }
 
-WIDEST static void add_figure(cs_total_t *total, const batch_t *batch, cs_figure_t figure)
+CS_VECTORIZED static void add_figure(cs_total_t *total, const batch_t *batch, cs_figure_t figure)
 {
   const batch_t b = *batch;
   switch (figure) {
@@ -140,29 +172,34 @@ CS_INLINE const double *line_up(const cs_real_t *array, int stride, const cs_lnu
   return buffer;
 }
 
-static cs_total_t *add_figures(cs_total_t *totals, const batch_t *batch, unsigned figures)
+// The squares of norms are known better than by squaring them.
+static cs_total_t *add_figures(cs_total_t *totals, const batch_t *batch, const double *squares, unsigned figures)
 {
-  for (; figures; figures &= figures - 1)
-    add_figure(totals++, batch, (cs_figure_t)__builtin_ctz(figures));
+  for (; figures; figures &= figures - 1) {
+    const cs_figure_t figure = (cs_figure_t)__builtin_ctz(figures);
+    if (squares && (figure == CS_XX || figure == CS_XXY))
+      add_figure(totals++, &(batch_t){batch->n, squares, batch->y, NULL}, figure == CS_XX ? CS_X : CS_XY);
+    else
+      add_figure(totals++, batch, figure);
+  }
   return totals;
 }
 
-WIDEST static void add_batch(const cs_reduction_t *r, cs_index_t first, int n, cs_total_t *totals)
+CS_VECTORIZED static void add_batch(const cs_reduction_t *r, cs_index_t first, int n, cs_total_t *totals)
 {
-  _Alignas(64) double x[BATCH], y[BATCH], z[BATCH], xx[BATCH];
+  _Alignas(64) double x[BATCH], y[BATCH], z[BATCH], squares[BATCH];
   batch_t batch = {n, .y = line_up(r->y, 1, r->y_ids, first, n, y), .z = line_up(r->z, 1, r->y_ids, first, n, z)};
   for (int k = 0; k < r->dim; k++) {
     batch.x =
         r->dim == 3 ? line_up(r->x + k, 3, r->x_ids, first, n, x) : line_up(r->x + k, r->dim, r->x_ids, first, n, x);
-    totals = add_figures(totals, &batch, r->figures);
+    totals = add_figures(totals, &batch, NULL, r->figures);
     for (int i = 0; r->with_norm && i < n; i++)
-      xx[i] = (k > 0 ? xx[i] : 0) + x[i] * x[i];
+      squares[i] = (k > 0 ? squares[i] : 0) + batch.x[i] * batch.x[i];
   }
   if (r->with_norm) {
     for (int i = 0; i < n; i++)
-      x[i] = sqrt(xx[i]);
-    batch.xx = xx;
-    add_figures(totals, &batch, r->figures);
+      x[i] = sqrt(squares[i]);
+    add_figures(totals, &batch, squares, r->figures);
   }
 }
 
@@ -182,7 +219,7 @@ static void add_share(void *context, int64_t begin, int64_t end)
 {
   job_t *job = context;
   const int n_totals = CS_N_TOTALS(job->reduction);
-  cs_total_t own[CS_MAX_DIM * CS_MAX_SLOTS];
+  cs_total_t own[CS_MAX_ARRAY_TOTALS];
   for (int k = 0; k < n_totals; k++)
     own[k] = cs_total_of_none();
   add_range(job->reduction, begin, end, own);

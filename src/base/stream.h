@@ -27,7 +27,7 @@ struct cs_stream {
   double *partials;      // CS_MAX_TOTALS rows of CS_MAX_PARTIALS
   unsigned *blocks_done; // zero between kernels
   double *totals;        // pinned
-  int64_t *records;      // of base/reduction.h
+  int64_t *records;      // of base/reduction.h; empty between kernels
   int64_t *mailbox;      // the same, pinned; empty between calls
 };
 

@@ -1,5 +1,5 @@
 // The reduction kernel. Each warp sums chunks of one component, or of a vector and its norm; a block merges its warps
-// into one record for each total. Merging is exact, so no order has to be kept anywhere.
+// into one record for each total, and the last block merges those. Merging is exact, so no order has to be kept.
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 
@@ -33,8 +33,8 @@ template <unsigned FIGURES, bool WITH_NORM, int TUNE = 0> struct shape {
 
 struct launch_t {
   cs_reduction_t reduction;
-  int64_t *records;
-  unsigned *blocks_done; // NULL if the host merges the records
+  volatile int64_t *records; // total by total, then block by block
+  volatile int64_t *mailbox; // for the totals as they are, or else NULL
   cs_outputs_t outputs;
 };
 
@@ -53,27 +53,68 @@ __device__ int64_t sum_over_warp(int64_t value)
   return (high * (1 << PIECE) + middle) * (1 << PIECE) + low;
 }
 
-// Each of these gives lane w of the warp word w of its record.
-__device__ int64_t record_of_sums(cs_short_sum_t sum, int lane)
-{
-  CS_SUM_RAISE(&sum, over_warp(sum.level, cg::greater<int>()));
-  int64_t word = sum.level;
-#pragma unroll
-  for (int bin = 0; bin < CS_N_BINS; bin++) {
-    const int64_t total = sum_over_warp(sum.bins[bin]);
-    word = lane == bin + 1 ? total : word;
+// A level and its bins, or the bits of the extremes.
+struct record_t {
+  int64_t word[CS_RECORD_WORDS];
+
+  static __device__ record_t of(const cs_short_sum_t &sum)
+  {
+    return {{sum.level, sum.bins[0], sum.bins[1], sum.bins[2]}};
   }
-  return word;
-}
 
-__device__ int64_t record_of_extremes(double least, double most, int lane)
+  // -0 would be CS_NO_WORD.
+  static __device__ record_t of(double least, double most)
+  {
+    return {{int64_t(cs_bits(least + 0.0)), int64_t(cs_bits(most + 0.0))}};
+  }
+
+  static __device__ record_t of_none(bool extremes)
+  {
+    return extremes ? of(HUGE_VAL, -HUGE_VAL) : of(cs_short_sum_t{});
+  }
+
+  __device__ cs_short_sum_t sum_at(int level) const
+  {
+    cs_short_sum_t sum = {int(word[0]), {word[1], word[2], word[3]}};
+    CS_SUM_RAISE(&sum, level);
+    return sum;
+  }
+
+  __device__ double extreme(int which) const
+  {
+    return cs_from_bits(word[which]);
+  }
+
+  // A word from each of the warp's first lanes, which makes one transaction.
+  __device__ void write(volatile int64_t *words) const
+  {
+    const int lane = threadIdx.x % WARP;
+    if (lane < CS_RECORD_WORDS)
+      words[lane] = lane == 0 ? word[0] : lane == 1 ? word[1] : lane == 2 ? word[2] : word[3];
+  }
+};
+
+// The lanes' sums have one level.
+__device__ record_t merge_lanes(cs_short_sum_t sum)
 {
-  least = over_warp(least, cg::less<double>());
-  most = over_warp(most, cg::greater<double>());
-  return cs_bits((lane == 0 ? least : most) + 0.0); // -0 would be CS_NO_WORD
+#pragma unroll
+  for (int64_t &bin : sum.bins)
+    bin = sum_over_warp(bin);
+  return record_t::of(sum);
 }
 
-// A thread's running sum.
+__device__ record_t merge_lanes(double least, double most)
+{
+  return record_t::of(over_warp(least, cg::less<double>()), over_warp(most, cg::greater<double>()));
+}
+
+__device__ record_t merge_lanes(const record_t &own, bool extremes)
+{
+  return extremes ? merge_lanes(own.extreme(0), own.extreme(1))
+                  : merge_lanes(own.sum_at(over_warp(int(own.word[0]), cg::greater<int>())));
+}
+
+// A thread's running sum. The lanes of a warp rise together, and so seldom.
 struct running_sum {
   cs_short_sum_t sum{};
   double scale = cs_sum_scale(0);
@@ -85,7 +126,7 @@ struct running_sum {
 #pragma unroll
     for (int i = 0; i < N; i++)
       seen |= cs_bits(scaled[i] = terms[i] * scale);
-    if (!cs_sum_fits(seen))
+    if (!__all_sync(~0u, cs_sum_fits(seen)))
       raise_for(terms, scaled);
 #pragma unroll
     for (int i = 0; i < N; i++) {
@@ -103,7 +144,7 @@ struct running_sum {
 #pragma unroll
     for (int i = 0; i < N; i++)
       exponent = max(exponent, cs_exponent(terms[i]));
-    CS_SUM_RAISE(&sum, cs_sum_level(exponent));
+    CS_SUM_RAISE(&sum, cs_sum_level(over_warp(exponent, cg::greater<int>())));
     scale = cs_sum_scale(sum.level);
 #pragma unroll
     for (int i = 0; i < N; i++)
@@ -192,70 +233,88 @@ template <class S> struct running_totals {
       }
   }
 
-  // Merges over the warp.
-  __device__ __forceinline__ void write(int lane, int64_t (*records)[CS_RECORD_WORDS]) const
+  __device__ __forceinline__ void write_merged(record_t records[]) const
   {
 #pragma unroll
-    for (int slot = 0; slot < S::n_slots; slot++) {
-      const int64_t word =
-          slot < S::n_sums ? record_of_sums(sums[slot].sum, lane) : record_of_extremes(least, most, lane);
-      if (lane < CS_RECORD_WORDS)
-        records[slot][lane] = word;
-    }
+    for (int slot = 0; slot < S::n_slots; slot++)
+      (slot < S::n_sums ? merge_lanes(sums[slot].sum) : merge_lanes(least, most)).write(records[slot].word);
   }
 };
 
-// Merges the records that the lanes hold, or NULL, as record_of_sums does.
-__device__ int64_t record_of_records(const int64_t *words, bool extremes, int lane)
+constexpr int PER_LANE = CS_MAX_BLOCKS / WARP;
+
+// Waits for this lane's share of the blocks' records. A word shows by itself that it has come, so the blocks need no
+// fence and no counter. The last block is started last, so its wait keeps no other from running.
+__device__ __forceinline__ void collect(volatile int64_t *words, bool extremes, record_t (&records)[PER_LANE])
 {
-  if (extremes)
-    return record_of_extremes(words ? cs_from_bits(words[0]) : HUGE_VAL, words ? cs_from_bits(words[1]) : -HUGE_VAL,
-                              lane);
-  return record_of_sums(words ? cs_short_sum_t{int(words[0]), {words[1], words[2], words[3]}} : cs_short_sum_t{}, lane);
+  const unsigned lane = threadIdx.x % WARP;
+  words += lane * CS_RECORD_WORDS;
+  for (bool missing = true; missing;) {
+    missing = false;
+#pragma unroll
+    for (int k = 0; k < PER_LANE; k++)
+#pragma unroll
+      for (int w = 0; w < CS_RECORD_WORDS; w++)
+        records[k].word[w] =
+            lane + k * WARP < gridDim.x ? words[k * WARP * CS_RECORD_WORDS + w] : record_t::of_none(extremes).word[w];
+#pragma unroll
+    for (const record_t &record : records)
+#pragma unroll
+      for (const int64_t word : record.word)
+        missing |= word == CS_NO_WORD;
+  }
 }
 
-// A warp merges all blocks' records of one total, and writes its figures.
-__device__ __noinline__ void finish_total(const int64_t *records, bool extremes, double *const outputs[], int component)
+// Over all blocks a bin may need more than 64 bits, so its low 32 bits and the rest are summed apart.
+__device__ __forceinline__ void merge_blocks(const record_t (&records)[PER_LANE], bool extremes, record_t &low,
+                                             record_t &high)
 {
-  constexpr int AT_ONCE = 3; // records that a lane has in flight
-  const int lane = threadIdx.x % WARP;
-  cs_total_t total = cs_total_of_none();
-  for (unsigned first = lane; first < gridDim.x; first += AT_ONCE * WARP) {
-    longlong2 halves[AT_ONCE][2];
+  if (extremes) {
+    double least = HUGE_VAL, most = -HUGE_VAL;
 #pragma unroll
-    for (int k = 0; k < 2 * AT_ONCE; k++)
-      halves[k / 2][k % 2] =
-          __ldcg(reinterpret_cast<const longlong2 *>(records) + 2 * min(first + k / 2 * WARP, gridDim.x - 1) + k % 2);
+    for (const record_t &record : records) {
+      least = cs_least(record.extreme(0), least);
+      most = cs_most(record.extreme(1), most);
+    }
+    low = high = merge_lanes(least, most);
+    return;
+  }
+  int level = 0;
 #pragma unroll
-    for (int k = 0; k < AT_ONCE; k++) {
-      const int64_t words[] = {halves[k][0].x, halves[k][0].y, halves[k][1].x, halves[k][1].y};
-      if (first + k * WARP < gridDim.x)
-        cs_total_add_record(&total, extremes, words);
+  for (const record_t &record : records)
+    level = max(level, int(record.word[0]));
+  cs_short_sum_t lows = {over_warp(level, cg::greater<int>()), {}}, highs = lows;
+#pragma unroll
+  for (const record_t &record : records) {
+    const cs_short_sum_t sum = record.sum_at(lows.level);
+#pragma unroll
+    for (int bin = 0; bin < CS_N_BINS; bin++) {
+      lows.bins[bin] += uint32_t(sum.bins[bin]);
+      highs.bins[bin] += sum.bins[bin] >> 32;
     }
   }
-
-  if (extremes) {
-    total.least = over_warp(total.least, cg::less<double>());
-    total.most = over_warp(total.most, cg::greater<double>());
-  } else {
-    CS_SUM_RAISE(&total.sum, over_warp(total.sum.level, cg::greater<int>()));
-    for (__int128 &bin : total.sum.bins)
-      bin = __int128{sum_over_warp(int64_t(bin >> 32))} * (int64_t{1} << 32) + sum_over_warp(uint32_t(bin));
-  }
-  if (lane == 0)
-    cs_total_write(&total, extremes, outputs, component);
+  low = merge_lanes(lows);
+  high = merge_lanes(highs);
 }
 
-__device__ bool is_last_block(unsigned *blocks_done)
+// A warp of the last block makes one total of all blocks' records, and empties their places for the next launch.
+__device__ __noinline__ void finish_total(const launch_t &launch, int total, int n_slots)
 {
-  __syncthreads();
-  bool last = false;
-  if (threadIdx.x == 0) {
-    __threadfence();
-    last = atomicInc(blocks_done, gridDim.x - 1) == gridDim.x - 1;
-    __threadfence();
+  const bool extremes = cs_holds_extremes(launch.reduction.figures, n_slots, total % n_slots);
+  volatile int64_t *words = launch.records + total * CS_MAX_BLOCKS * CS_RECORD_WORDS;
+  record_t records[PER_LANE], low, high;
+  collect(words, extremes, records);
+  merge_blocks(records, extremes, low, high);
+  if (launch.mailbox) {
+    low.write(launch.mailbox + 2 * total * CS_RECORD_WORDS);
+    high.write(launch.mailbox + (2 * total + 1) * CS_RECORD_WORDS);
+  } else if (threadIdx.x % WARP == 0) {
+    const cs_total_t merged = cs_total_of_records(extremes, low.word, high.word);
+    cs_total_write(&merged, extremes, launch.outputs.figure + total % n_slots, total / n_slots);
   }
-  return __syncthreads_or(last);
+  __syncwarp();
+  for (unsigned w = threadIdx.x % WARP; w < gridDim.x * CS_RECORD_WORDS; w += WARP)
+    words[w] = CS_NO_WORD;
 }
 
 // The warps of a block form teams, which share a chunk: a warp for each component, or one for a vector.
@@ -273,7 +332,7 @@ template <class S> __global__ __launch_bounds__(S::block, 1) void reduce_kernel(
   chunk_t<S> next;
   if (S::ahead)
     next.load(r, component, first);
-  for (; first < unsigned(r.n_elts); first += step) {
+  for (; first - lane < unsigned(r.n_elts); first += step) {
     if (!S::ahead)
       next.load(r, component, first);
     const chunk_t<S> chunk = next;
@@ -284,28 +343,24 @@ template <class S> __global__ __launch_bounds__(S::block, 1) void reduce_kernel(
       totals[k].add(chunk, k);
   }
 
-  __shared__ int64_t of_warp[S::block / WARP * S::n_records][CS_RECORD_WORDS];
+  __shared__ record_t of_warp[S::block / WARP * S::n_records];
 #pragma unroll
   for (int k = 0; k < S::width; k++)
-    totals[k].write(lane, of_warp + warp * S::n_records + k * S::n_slots);
+    totals[k].write_merged(of_warp + warp * S::n_records + k * S::n_slots);
   __syncthreads();
 
   const int n_totals = team_size * S::n_records;
   for (int total = warp; total < n_totals; total += n_warps) {
     const bool extremes = cs_holds_extremes(S::figures, S::n_slots, total % S::n_slots);
-    const int64_t word = record_of_records(lane < n_teams ? of_warp[lane * n_totals + total] : nullptr, extremes, lane);
-    if (lane < CS_RECORD_WORDS)
-      static_cast<volatile int64_t *>(launch.records)[(total * gridDim.x + blockIdx.x) * CS_RECORD_WORDS + lane] = word;
+    merge_lanes(lane < n_teams ? of_warp[lane * n_totals + total] : record_t::of_none(extremes), extremes)
+        .write(launch.records + (total * CS_MAX_BLOCKS + blockIdx.x) * CS_RECORD_WORDS);
   }
-
-  if (launch.blocks_done && is_last_block(launch.blocks_done))
+  if (blockIdx.x == gridDim.x - 1)
     for (int total = warp; total < n_totals; total += n_warps)
-      finish_total(launch.records + total * gridDim.x * CS_RECORD_WORDS,
-                   cs_holds_extremes(S::figures, S::n_slots, total % S::n_slots),
-                   launch.outputs.figure + total % S::n_slots, total / S::n_slots);
+      finish_total(launch, total, S::n_slots);
 }
 
-template <class S> cs_status_t launch_shape(cs_stream_t *stream, const launch_t &launch, int *n_blocks)
+template <class S> cs_status_t launch_shape(cs_stream_t *stream, const launch_t &launch)
 {
   static_assert(S::with_norm || S::block >= CS_MAX_DIM * WARP, "a block must hold a team");
   const int64_t n = launch.reduction.n_elts;
@@ -316,21 +371,21 @@ template <class S> cs_status_t launch_shape(cs_stream_t *stream, const launch_t 
   // Few elements go to a few small blocks, as merging has its cost too.
   constexpr int LEAST_TEAMS = 4;
   const int64_t wanted = std::min<int64_t>((n_chunks + LEAST_TEAMS - 1) / LEAST_TEAMS, stream->n_processors);
-  *n_blocks = int(std::min<int64_t>(std::max(wanted, n / CS_MOST_TERMS + 1), CS_MAX_BLOCKS));
-  const int used_teams = int(std::clamp<int64_t>((n_chunks + *n_blocks - 1) / *n_blocks, 1, n_teams));
-  reduce_kernel<S><<<*n_blocks, used_teams * team, 0, cs_queue(stream)>>>(launch);
-  return cs_cuda_status(cudaGetLastError());
+  const int n_blocks = int(std::min<int64_t>(std::max(wanted, n / CS_MOST_TERMS + 1), CS_MAX_BLOCKS));
+  const int64_t used_teams = std::max<int64_t>((n_chunks + n_blocks - 1) / n_blocks, S::n_records); // a warp a total
+  return cs_launch_kernel(stream, reduce_kernel<S>, n_blocks, int(std::min<int64_t>(used_teams, n_teams)) * team,
+                          launch);
 }
 
 template <cs_figure_t... FIGURES> constexpr unsigned set = ((1u << FIGURES) | ...);
 
 template <bool WITH_NORM, unsigned SET, unsigned... OTHERS>
-cs_status_t launch_set(cs_stream_t *stream, const launch_t &launch, int *n_blocks)
+cs_status_t launch_set(cs_stream_t *stream, const launch_t &launch)
 {
   if (launch.reduction.figures == SET)
-    return launch_shape<shape<SET, WITH_NORM>>(stream, launch, n_blocks);
+    return launch_shape<shape<SET, WITH_NORM>>(stream, launch);
   if constexpr (sizeof...(OTHERS) > 0)
-    return launch_set<WITH_NORM, OTHERS...>(stream, launch, n_blocks);
+    return launch_set<WITH_NORM, OTHERS...>(stream, launch);
   else
     return cs_fail(CS_ERROR_ARGUMENT, "no kernel has the figures %#x", launch.reduction.figures);
 }
@@ -340,15 +395,13 @@ constexpr unsigned NORMS = WEIGHTED_STATS | set<CS_ABS_X, CS_XX, CS_XXY>;
 
 } // namespace
 
-cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs,
-                          int *n_blocks)
+cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs)
 {
-  const cs_on_gpu guard(stream->gpu);
-  const launch_t launch = outputs ? launch_t{*reduction, stream->records, stream->blocks_done, *outputs}
-                                  : launch_t{*reduction, stream->mailbox, nullptr, {}};
+  const launch_t launch = {*reduction, stream->records, outputs ? nullptr : stream->mailbox,
+                           outputs ? *outputs : cs_outputs_t{}};
   if (reduction->with_norm)
-    return launch_set<true, EXTREMES, STATS, WEIGHTED_STATS, NORMS>(stream, launch, n_blocks);
+    return launch_set<true, EXTREMES, STATS, WEIGHTED_STATS, NORMS>(stream, launch);
   return launch_set<false, EXTREMES, STATS, WEIGHTED_STATS, NORMS, set<CS_X>, set<CS_XX>, set<CS_XY>, set<CS_XXY>,
                     set<CS_Y, CS_XY>, set<CS_Y, CS_XYZ>, set<CS_XX, CS_XY>, set<CS_XY, CS_YZ>, set<CS_XX, CS_XY, CS_YZ>,
-                    set<CS_XX, CS_YY, CS_XY, CS_XZ, CS_YZ>>(stream, launch, n_blocks);
+                    set<CS_XX, CS_YY, CS_XY, CS_XZ, CS_YZ>>(stream, launch);
 }

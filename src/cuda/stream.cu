@@ -11,6 +11,16 @@ static cs_status_t read_state(cudaError_t state, bool *done)
   return state == cudaErrorNotReady ? CS_OK : cs_cuda_status(state);
 }
 
+static cs_status_t open_records(cs_stream_t *stream)
+{
+  constexpr int64_t empty = CS_NO_WORD, per_block = int64_t{CS_MAX_ARRAY_TOTALS} * CS_RECORD_WORDS;
+  CS_CUDA(cudaHostAlloc(&stream->mailbox, sizeof(int64_t[2][per_block]), cudaHostAllocMapped));
+  std::fill_n(stream->mailbox, 2 * per_block, empty);
+  CS_CUDA(cudaMalloc(&stream->records, sizeof(int64_t[CS_MAX_BLOCKS][per_block])));
+  void *const records = stream->records;
+  return cs_gpu_fill(stream, sizeof empty, CS_MAX_BLOCKS * per_block, 1, &empty, 1, &records);
+}
+
 cs_status_t cs_gpu_stream_open(cs_stream_t *stream)
 {
   const cs_on_gpu guard(stream->gpu);
@@ -20,10 +30,7 @@ cs_status_t cs_gpu_stream_open(cs_stream_t *stream)
   CS_CUDA(cudaMalloc(&stream->partials, sizeof(double[CS_MAX_TOTALS][CS_MAX_PARTIALS])));
   CS_CUDA(cudaMalloc(&stream->blocks_done, sizeof(unsigned)));
   CS_CUDA(cudaHostAlloc(&stream->totals, sizeof(double[CS_MAX_TOTALS]), cudaHostAllocMapped));
-  constexpr size_t n_words = size_t{CS_MAX_DIM} * CS_MAX_SLOTS * CS_MAX_BLOCKS * CS_RECORD_WORDS;
-  CS_CUDA(cudaMalloc(&stream->records, sizeof(int64_t[n_words])));
-  CS_CUDA(cudaHostAlloc(&stream->mailbox, sizeof(int64_t[n_words]), cudaHostAllocMapped));
-  std::fill_n(stream->mailbox, n_words, CS_NO_WORD);
+  CS_TRY(open_records(stream));
   CS_CUDA(cudaDeviceGetAttribute(&stream->n_processors, cudaDevAttrMultiProcessorCount, stream->gpu));
   return cs_gpu_zero(stream, stream->blocks_done, sizeof(unsigned));
 }

@@ -49,7 +49,6 @@ cs_status_t cs_gpu_update(cs_stream_t *stream, const cs_update_t *update)
   static constexpr decltype(&update_kernel<CS_UPDATE_SET>) kernels[] = {
       update_kernel<CS_UPDATE_SET>,  update_kernel<CS_UPDATE_SET_INT>, update_kernel<CS_UPDATE_WEIGH>,
       update_kernel<CS_UPDATE_COPY>, update_kernel<CS_UPDATE_SCALE>,   update_kernel<CS_UPDATE_AXPY>};
-  const cs_on_gpu guard(stream->gpu);
   const int64_t n_groups = update->n_elts / (ROUNDS * BLOCK), rest = update->n_elts % (ROUNDS * BLOCK);
   for (components_t components{}; components.first < update->stride; components.first += components.count) {
     components.count = update->values ? std::min(MAX_VALUES, update->stride - components.first) : update->stride;
@@ -57,8 +56,7 @@ cs_status_t cs_gpu_update(cs_stream_t *stream, const cs_update_t *update)
       std::copy_n(update->values + components.first, components.count, components.values);
     const int64_t n_blocks =
         n_groups * components.count + (std::min<int64_t>(rest, BLOCK) * components.count + BLOCK - 1) / BLOCK;
-    kernels[update->kind]<<<unsigned(n_blocks), BLOCK, 0, cs_queue(stream)>>>(*update, components);
-    CS_CUDA(cudaGetLastError());
+    CS_TRY(cs_launch_kernel(stream, kernels[update->kind], unsigned(n_blocks), BLOCK, *update, components));
   }
   return CS_OK;
 }
