@@ -57,7 +57,7 @@ static void print_help(void)
 {
   puts("Usage: cellstride-bench [FILTER] [OPTIONS]\n\n"
        "Times the library's calls beside their peers, and checks their results. FILTER keeps the benchmarks whose\n"
-       "names contain it; it may have the wildcards * and ?.\n\n"
+       "names match it, as a regular expression: fill, or 'sum|dot', or 'n=100$'.\n\n"
        "  --device auto|cpu|gpu   where to run; by default on the GPU, if there is one\n"
        "  --json FILE             also write the figures there\n"
        "  --list                  print the names, and time nothing\n"

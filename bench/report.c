@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include <fnmatch.h>
+#include <regex.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +8,8 @@
 #include "bench.h"
 
 static struct {
-  char pattern[256], name[128];
+  regex_t filter;
+  char name[128];
   bool only_list;
   int n_matched, n_wrong;
 } state;
@@ -28,7 +29,7 @@ bool bench_begin(const char *format, ...)
   va_start(arguments, format);
   vsnprintf(state.name, sizeof state.name, format, arguments);
   va_end(arguments);
-  if (fnmatch(state.pattern, state.name, 0) != 0)
+  if (regexec(&state.filter, state.name, 0, NULL, 0) != 0)
     return false;
   if (state.only_list)
     puts(state.name);
@@ -91,17 +92,19 @@ void bench_run(const bench_t *bench)
 
 int report_groups(int n_groups, void (*const groups[])(void), const char *filter, bool only_list)
 {
-  snprintf(state.pattern, sizeof state.pattern, "*%s*", filter);
+  if (regcomp(&state.filter, filter, REG_EXTENDED | REG_NOSUB) != 0)
+    return bench_refuse("\"%s\" is not a regular expression", filter);
   state.only_list = only_list;
   if (bench_json)
     cs_json_begin_list(bench_json, "benchmarks");
   for (int group = 0; group < n_groups; group++)
     groups[group]();
+  regfree(&state.filter);
   if (bench_json)
     cs_json_end_list(bench_json);
 
   if (state.n_matched == 0)
-    return bench_refuse("no benchmark's name contains \"%s\", and --list gives the names", filter);
+    return bench_refuse("no benchmark's name matches \"%s\", and --list gives the names", filter);
   if (state.n_wrong > 0)
     fprintf(stderr, "cellstride-bench: %d of %d results are wrong\n", state.n_wrong, state.n_matched);
   return state.n_wrong > 0 ? EXIT_FAILURE : EXIT_SUCCESS;

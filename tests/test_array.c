@@ -22,13 +22,13 @@ static array_t make(int64_t count, size_t size, const void *values)
 {
   const size_t offset = GUARD + size * (size_t)below(16);
   array_t a = {.bytes = (offset + (size_t)count * size + GUARD) / 8 * 8};
-  OK(CS_ALLOC(NULL, CS_MEMORY_HOST, a.expected_block, (int64_t)a.bytes));
+  OK(CS_ALLOC(NULL, CS_MEMORY_HOST, a.expected_block, a.bytes));
   for (size_t i = 0; i < a.bytes / 8; i++)
     ((double *)a.expected_block)[i] = (double)(test_random() >> 11) * 0x1p-50 - 4;
   a.expected = a.expected_block + offset;
   if (values)
     memcpy(a.expected, values, (size_t)count * size);
-  OK(CS_ALLOC_FROM(NULL, CS_MEMORY_DEVICE, a.block, (int64_t)a.bytes, a.expected_block));
+  OK(CS_ALLOC_FROM(NULL, CS_MEMORY_DEVICE, a.block, a.bytes, a.expected_block));
   a.data = a.block + offset;
   return a;
 }
@@ -36,7 +36,7 @@ static array_t make(int64_t count, size_t size, const void *values)
 static void check_and_free(array_t *a)
 {
   char *found = malloc(a->bytes + 1);
-  OK(CS_DOWNLOAD(NULL, found, a->block, (int64_t)a->bytes));
+  OK(CS_DOWNLOAD(NULL, found, a->block, a->bytes));
   CU_ASSERT(memcmp(found, a->expected_block, a->bytes) == 0);
   free(found);
   OK(cs_free(NULL, a->block));

@@ -70,7 +70,7 @@ TEST(running_out_of_memory_leaves_the_library_usable)
   cs_device_info_t info;
   OK(cs_device_describe(cs_stream_device(test_stream), &info));
   if (on_gpu())
-    FAILS(CS_ALLOC(test_stream, CS_MEMORY_DEVICE, x, (int64_t)info.memory), CS_ERROR_MEMORY, "out of GPU memory");
+    FAILS(CS_ALLOC(test_stream, CS_MEMORY_DEVICE, x, info.memory), CS_ERROR_MEMORY, "out of GPU memory");
   CU_ASSERT(x == NULL);
   cs_set_stream(test_stream);
   OK(CS_ALLOC(NULL, CS_MEMORY_SCRATCH, x, N));

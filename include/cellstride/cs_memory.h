@@ -15,12 +15,14 @@ typedef enum {
 } cs_memory_t;
 
 /** Sets the pointer array to count new elements of its type, which are unset, or copies of those at data. */
-#define CS_ALLOC(stream, memory, array, count) cs_alloc(stream, memory, count, sizeof *(array), NULL, &(array))
+#define CS_ALLOC(stream, memory, array, count) \
+  cs_alloc(stream, memory, (int64_t)(count), sizeof *(array), NULL, &(array))
 #define CS_ALLOC_FROM(stream, memory, array, count, data) \
-  cs_alloc(stream, memory, count, sizeof *(array), 1 ? (data) : (array), &(array))
+  cs_alloc(stream, memory, (int64_t)(count), sizeof *(array), 1 ? (data) : (array), &(array))
 
 /** Copy count elements to the device and from it. The compiler warns if the two types differ. */
-#define CS_UPLOAD(stream, dest, src, count) cs_transfer(stream, count, sizeof *(1 ? (dest) : (src)), src, dest)
+#define CS_UPLOAD(stream, dest, src, count) \
+  cs_transfer(stream, (int64_t)(count), sizeof *(1 ? (dest) : (src)), src, dest)
 #define CS_DOWNLOAD(stream, dest, src, count) CS_UPLOAD(stream, dest, src, count)
 
 /** array is the address of a pointer, which is NULL after a failure only. data may be NULL, and may live anywhere. */

@@ -34,3 +34,4 @@ bool has_launcher(void);
 
 extern const command_t run_command;
 extern const command_t mesh_command;
+extern const command_t devices_command;

@@ -10,6 +10,7 @@
 static const command_t *const commands[] = {
     &run_command,
     &mesh_command,
+    &devices_command,
     NULL,
 };
 
