@@ -67,14 +67,14 @@ static cs_status_t number(const cs_operator_t *fine, coarsen_args_t *a, cs_spars
 static cs_status_t extend_weights(const cs_operator_t *fine, coarsen_args_t *a, cs_sparse_t *weights,
                                   cs_gnum_t *n_coarse)
 {
-  const cs_range_t points = {.n = fine->matrix.n_rows};
+  const cs_lnum_t n = fine->matrix.n_rows;
   CS_SPARSE(direct, fine->matrix.device.stream);
   CS_SPARSE(reach, fine->matrix.device.stream);
   CS_TRY(number(fine, a, &direct, n_coarse));
   a->coarse = direct.columns;
-  CS_TRY(cs_sparse_make(&direct, &coarsen_direct_kernel, points, a));
+  CS_TRY(cs_sparse_make(&direct, &coarsen_direct_kernel, n, 1, a));
   CS_TRY(cs_halo_exchange(fine->halo, a->to_coarse, sizeof *a->to_coarse));
-  CS_TRY(cs_sparse_make(&reach, &coarsen_reach_kernel, points, a));
+  CS_TRY(cs_sparse_make(&reach, &coarsen_reach_kernel, n, 1, a));
   CS_TRY(cs_sparse_copy_columns(&reach, &fine->matrix));
   return cs_sparse_multiply(&reach, &direct, false, weights);
 }
@@ -98,7 +98,7 @@ cs_status_t cs_coarsen(const cs_operator_t *fine, bool last, cs_sparse_t *interp
 
   a.weights = weights.rows;
   a.coarse = weights.columns;
-  CS_TRY(cs_sparse_make(interpolation, &coarsen_truncate_kernel, (cs_range_t){.n = matrix->n_rows}, &a));
+  CS_TRY(cs_sparse_make(interpolation, &coarsen_truncate_kernel, matrix->n_rows, 1, &a));
   CS_TRY(cs_sparse_copy_columns(interpolation, &weights));
   return cs_sparse_prune(interpolation);
 }

@@ -20,12 +20,9 @@ typedef struct {
 CS_KERNEL(cycle_residual, cycle_args_t, a, i)
 {
   const cs_slice_t slice = cs_slice(&a->matrix.compact, i);
-  float u[CS_OWN_LANES] = {0}, coupled[CS_OWN_LANES];
-  uint32_t row[CS_OWN_LANES] = {0};
-  CS_FOR_LANES(lane, slice.n_lanes) {
-    u[CS_OWN(lane)] = a->u[cs_slice_row(slice, lane)];
-    row[CS_OWN(lane)] = a->row[cs_slice_row(slice, lane)];
-  }
+  CS_READ_ROWS(float, u, a->u, slice);
+  CS_READ_ROWS(uint32_t, row, a->row, slice);
+  float coupled[CS_OWN_LANES];
   cs_packed_product(&a->matrix, slice, a->u, u, coupled);
   FOR_ROWS(slice, lane) {
     const int k = CS_OWN(lane);
@@ -36,23 +33,19 @@ CS_KERNEL(cycle_residual, cycle_args_t, a, i)
 CS_KERNEL(cycle_restrict, cycle_args_t, a, i)
 {
   const cs_slice_t slice = cs_slice(&a->matrix.compact, i);
-  const float zero[CS_OWN_LANES] = {0};
-  float weight[CS_OWN_LANES] = {0}, sum[CS_OWN_LANES];
-  CS_FOR_LANES(lane, slice.n_lanes)
-    weight[CS_OWN(lane)] = cs_row_weight(a->row[cs_slice_row(slice, lane)]);
-  cs_packed_product(&a->matrix, slice, a->t, zero, sum);
+  CS_READ_ROWS(uint32_t, row, a->row, slice);
+  float sum[CS_OWN_LANES];
+  cs_packed_product(&a->matrix, slice, a->t, NULL, sum);
   FOR_ROWS(slice, lane)
-    a->coarse[cs_slice_row(slice, lane)] = weight[CS_OWN(lane)] * sum[CS_OWN(lane)];
+    a->coarse[cs_slice_row(slice, lane)] = cs_row_weight(row[CS_OWN(lane)]) * sum[CS_OWN(lane)];
 }
 
 CS_KERNEL(cycle_correct, cycle_args_t, a, i)
 {
   const cs_slice_t slice = cs_slice(&a->matrix.compact, i);
-  const float zero[CS_OWN_LANES] = {0};
-  float u[CS_OWN_LANES] = {0}, correction[CS_OWN_LANES];
-  CS_FOR_LANES(lane, slice.n_lanes)
-    u[CS_OWN(lane)] = a->u[cs_slice_row(slice, lane)];
-  cs_packed_product(&a->matrix, slice, a->coarse, zero, correction);
+  CS_READ_ROWS(float, u, a->u, slice);
+  float correction[CS_OWN_LANES];
+  cs_packed_product(&a->matrix, slice, a->coarse, NULL, correction);
   FOR_ROWS(slice, lane)
     a->t[cs_slice_row(slice, lane)] = u[CS_OWN(lane)] + correction[CS_OWN(lane)];
 }
@@ -61,13 +54,10 @@ CS_KERNEL(cycle_correct, cycle_args_t, a, i)
 CS_INLINE void cycle_smooth_slice(const cycle_args_t *a, cs_index_t i, double *total)
 {
   const cs_slice_t slice = cs_slice(&a->matrix.compact, i);
-  float t[CS_OWN_LANES] = {0}, u[CS_OWN_LANES] = {0}, coupled[CS_OWN_LANES];
-  uint32_t row[CS_OWN_LANES] = {0};
-  CS_FOR_LANES(lane, slice.n_lanes) {
-    t[CS_OWN(lane)] = a->t[cs_slice_row(slice, lane)];
-    u[CS_OWN(lane)] = a->u[cs_slice_row(slice, lane)];
-    row[CS_OWN(lane)] = a->row[cs_slice_row(slice, lane)];
-  }
+  CS_READ_ROWS(float, t, a->t, slice);
+  CS_READ_ROWS(float, u, a->u, slice);
+  CS_READ_ROWS(uint32_t, row, a->row, slice);
+  float coupled[CS_OWN_LANES];
   cs_packed_product(&a->matrix, slice, a->t, t, coupled);
   FOR_ROWS(slice, lane) {
     const int k = CS_OWN(lane);

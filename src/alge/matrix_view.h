@@ -54,37 +54,29 @@ CS_INLINE cs_slice_t cs_matrix_slice(const cs_matrix_view_t *matrix, cs_index_t 
 CS_INLINE void cs_matrix_product(const cs_matrix_view_t *matrix, cs_slice_t slice, cs_operand_t x, bool by_differences,
                                  double y[][CS_OWN_LANES])
 {
-  double diagonal[CS_OWN_LANES] = {0}, row_sum[CS_OWN_LANES] = {0}, own[CS_MAX_WIDTH][CS_OWN_LANES];
-  CS_FOR_LANES(lane, slice.n_lanes)
-    diagonal[CS_OWN(lane)] = matrix->diagonal[cs_slice_row(slice, lane)];
-  CS_UNROLL
-  for (int c = 0; c < x.width; c++) {
-    CS_FOR_LANES(lane, CS_SLICE)
-      y[c][CS_OWN(lane)] = own[c][CS_OWN(lane)] = 0;
-    CS_FOR_LANES(lane, slice.n_lanes)
-      own[c][CS_OWN(lane)] = cs_operand_at(x, cs_slice_row(slice, lane), c);
+  CS_READ_ROWS(double, diagonal, matrix->diagonal, slice);
+  double row_sum[CS_OWN_LANES], own[CS_MAX_WIDTH][CS_OWN_LANES];
+  CS_FOR_LANES(lane, CS_SLICE) {
+    row_sum[CS_OWN(lane)] = 0;
+    CS_UNROLL
+    for (int c = 0; c < x.width; c++) {
+      own[c][CS_OWN(lane)] = lane < slice.n_lanes ? cs_operand_at(x, cs_slice_row(slice, lane), c) : 0;
+      y[c][CS_OWN(lane)] = 0;
+    }
   }
-  for (cs_index_t group = slice.first_group; group < slice.end_group; group += CS_BATCH)
+  CS_FOR_BATCHES(slice, group, n)
     CS_FOR_LANES(lane, CS_SLICE) {
       double value[CS_BATCH];
-      uint32_t offset[CS_BATCH];
-      cs_lnum_t column[CS_BATCH];
-      CS_UNROLL
-      for (int k = 0; k < CS_BATCH; k++) {
-        const bool exists = k == 0 || group + k < slice.end_group;
-        offset[k] = exists ? CS_READ_ONCE(&matrix->offset[(group + k) * CS_SLICE + lane]) : 0;
-        value[k] = exists ? CS_READ_ONCE(&matrix->value[(group + k) * CS_SLICE + lane]) : 0;
-        column[k] = exists ? matrix->compact.base[group + k] : 0;
-      }
-      CS_UNROLL
-      for (int k = 0; k < CS_BATCH; k++)
-        column[k] = cs_compact_column(&matrix->compact, column[k], offset[k], lane);
+      cs_lnum_t offset[CS_BATCH], base[CS_BATCH];
+      CS_READ_BATCH(offset, matrix->offset, group, n, lane);
+      CS_READ_BATCH(value, matrix->value, group, n, lane);
+      cs_compact_bases(&matrix->compact, group, n, lane, base);
       CS_UNROLL
       for (int k = 0; k < CS_BATCH; k++) {
         row_sum[CS_OWN(lane)] += value[k];
         CS_UNROLL
         for (int c = 0; c < x.width; c++) {
-          const double other = cs_operand_at(x, column[k], c) - (by_differences ? own[c][CS_OWN(lane)] : 0);
+          const double other = cs_operand_at(x, base[k] + offset[k], c) - (by_differences ? own[c][CS_OWN(lane)] : 0);
           y[c][CS_OWN(lane)] = fma(value[k], other, y[c][CS_OWN(lane)]);
         }
       }

@@ -53,9 +53,7 @@ static cs_status_t pack(const cs_sparse_t *matrix, cs_level_matrix_t *result)
       break;
   CS_TRY(cs_pattern_of(matrix, lane_bits, &result->owned));
   cs_pattern_t *pattern = result->owned;
-  uint32_t *word;
-  cs_arena_free(&pattern->device, pattern->slices.column);
-  CS_NEW(&pattern->device, word, pattern->n_slots);
+  uint32_t *word = (uint32_t *)pattern->slices.column; // only the compact form is read from here on
   CS_TRY(CS_LAUNCH(stream, level_words, (cs_index_t)pattern->n_slices * CS_SLICE, .rows = matrix->rows,
                    .compact = pattern->compact, .offset = pattern->offset, .word = word));
   cs_arena_free(&pattern->device, pattern->offset);
@@ -124,7 +122,7 @@ static cs_status_t make_finest(cs_multigrid_t *multigrid, cs_operator_t *fine)
   level->smoother = (cs_level_matrix_t){pattern, NULL, {pattern->compact, args.word}};
   CS_NEW(&fine->matrix.device, fine->row_sum, pattern->n_rows);
   args.row_sum = fine->row_sum;
-  CS_TRY(cs_sparse_make(&fine->matrix, &finest_rows_kernel, (cs_range_t){.n = pattern->n_rows}, &args));
+  CS_TRY(cs_sparse_make(&fine->matrix, &finest_rows_kernel, pattern->n_rows, 1, &args));
   return cs_sparse_set_columns(&fine->matrix, columns->first, columns->n_owned, columns->n_ghosts, columns->ghost_ids);
 }
 

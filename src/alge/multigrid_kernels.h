@@ -185,7 +185,7 @@ CS_REDUCTION(dense_sweep, dense_args_t, a, i, total, 1, 0)
   double *swept = a->to + i * width;
   CS_FOR_SHARE(j, 0, width, CS_WARP)
     swept[j] = j == k ? factor : own * row[j] - factor * pivot_row[j];
-  cs_team_sync(CS_WARP);
+  cs_warp_sync();
   if (i == k + 1)
     CS_FOR_SHARE(j, k + 2, width, CS_WARP)
       total[0] -= swept[j];

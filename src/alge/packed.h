@@ -49,28 +49,23 @@ CS_INLINE float cs_unweigh(float weighted, uint32_t word)
   return weighted / (cs_row_weight(word) + (float)(cs_row_weight(word) == 0));
 }
 
-// Sets sum to that of a_ij (x_j - centre) over each row of a slice.
+// Sets sum to that of a_ij (x_j - centre) over each row of a slice. The centres may be NULL, for zeros.
 CS_INLINE void cs_packed_product(const cs_packed_t *matrix, cs_slice_t slice, const float x[], const float centre[],
                                  float sum[])
 {
   CS_FOR_LANES(lane, CS_SLICE)
     sum[CS_OWN(lane)] = 0;
-  for (cs_index_t group = slice.first_group; group < slice.end_group; group += CS_BATCH)
+  CS_FOR_BATCHES(slice, group, n)
     CS_FOR_LANES(lane, CS_SLICE) {
       uint32_t word[CS_BATCH];
-      cs_lnum_t column[CS_BATCH];
+      cs_lnum_t base[CS_BATCH];
+      CS_READ_BATCH(word, matrix->word, group, n, lane);
+      cs_compact_bases(&matrix->compact, group, n, lane, base);
       CS_UNROLL
       for (int k = 0; k < CS_BATCH; k++) {
-        const bool exists = k == 0 || group + k < slice.end_group;
-        word[k] = exists ? CS_READ_ONCE(&matrix->word[(group + k) * CS_SLICE + lane]) : 0;
-        column[k] = exists ? matrix->compact.base[group + k] : 0;
+        const float difference = x[base[k] + (cs_lnum_t)(word[k] & 0xffff)] - (centre ? centre[CS_OWN(lane)] : 0);
+        sum[CS_OWN(lane)] = fmaf(cs_unpack(word[k]), difference, sum[CS_OWN(lane)]);
       }
-      CS_UNROLL
-      for (int k = 0; k < CS_BATCH; k++)
-        column[k] = cs_compact_column(&matrix->compact, column[k], word[k] & 0xffff, lane);
-      CS_UNROLL
-      for (int k = 0; k < CS_BATCH; k++)
-        sum[CS_OWN(lane)] = fmaf(cs_unpack(word[k]), x[column[k]] - centre[CS_OWN(lane)], sum[CS_OWN(lane)]);
     }
   CS_FOR_LANES(lane, CS_SLICE)
     sum[CS_OWN(lane)] = cs_team_sum(sum[CS_OWN(lane)], 1 << slice.lane_bits);

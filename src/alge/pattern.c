@@ -32,23 +32,27 @@ static cs_status_t lay_out(cs_pattern_t *pattern, const cs_sparse_t *matrix, int
   pattern_args_t a = {
       .n_rows = matrix->n_rows, .n_owned = matrix->columns.n_owned, .lane_bits = lane_bits, .rows = matrix->rows};
   CS_NEW(&pattern->device, a.start, pattern->n_slices + 1);
+  CS_NEW_ZERO(&scratch, a.has_ghosts, pattern->n_slices);
+  CS_NEW_ZERO(&scratch, a.n_wide, 2);
+  a.width = a.n_wide + 1;
   CS_TRY(cs_launch(stream, &pattern_size_kernel, pattern->n_slices, &a, false));
+  CS_TRY(cs_launch(stream, &pattern_even_out_kernel, pattern->n_slices, &a, false));
   CS_TRY(cs_scan(stream, pattern->n_slices, a.start, &pattern->n_slots));
 
   CS_NEW(&pattern->device, a.column, pattern->n_slots);
   CS_NEW(&pattern->device, a.offset, pattern->n_slots);
   CS_NEW(&pattern->device, a.base, pattern->n_slots / CS_SLICE);
-  CS_NEW_ZERO(&scratch, a.has_ghosts, pattern->n_slices + 1);
-  a.n_wide = a.has_ghosts + pattern->n_slices;
   CS_TRY(cs_launch(stream, &pattern_fill_kernel, n_lanes, &a, false));
   CS_TRY(cs_launch(stream, &pattern_base_kernel, pattern->n_slots / CS_SLICE, &a, false));
-  cs_lnum_t n_wide;
-  CS_TRY(cs_fetch(stream, &n_wide, a.n_wide, sizeof n_wide));
-  CS_NEW(&pattern->device, a.wide, n_wide * CS_SLICE);
+  struct {
+    cs_lnum_t n_wide, width;
+  } found;
+  CS_TRY(cs_fetch(stream, &found, a.n_wide, sizeof found));
+  CS_NEW(&pattern->device, a.wide, found.n_wide * CS_SLICE);
   CS_TRY(cs_launch(stream, &pattern_compact_kernel, n_lanes, &a, false));
 
   pattern->slices = (cs_slices_t){a.start, a.column};
-  pattern->compact = (cs_compact_t){matrix->n_rows, lane_bits, a.start, a.base, a.wide};
+  pattern->compact = (cs_compact_t){matrix->n_rows, lane_bits, found.width, a.start, a.base, a.wide};
   pattern->offset = a.offset;
   return pattern->n_ghosts > 0 ? order_slices(pattern, a.has_ghosts) : CS_OK;
 }

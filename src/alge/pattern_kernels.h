@@ -9,12 +9,13 @@ typedef struct {
   cs_lnum_t n_rows, n_owned;
   int lane_bits;
   cs_rows_t rows;
-  cs_lnum_t *start, *column, *base, *wide, *n_wide;
+  cs_lnum_t *start, *column, *base, *wide;
+  cs_lnum_t *n_wide, *width;
   uint16_t *offset;
   int *has_ghosts; // by slice
 } pattern_args_t;
 
-CS_KERNEL(pattern_size, pattern_args_t, a, slice)
+CS_REDUCTION(pattern_size, pattern_args_t, a, slice, total, 2, 1)
 {
   const int n = CS_SLICE >> a->lane_bits;
   cs_lnum_t longest = 0;
@@ -23,6 +24,22 @@ CS_KERNEL(pattern_size, pattern_args_t, a, slice)
       longest = a->rows.start[row + 1] - a->rows.start[row];
   const int64_t n_slots = (((int64_t)longest + (1 << a->lane_bits) - 1) >> a->lane_bits) * CS_SLICE;
   a->start[slice] = n_slots < INT32_MAX ? (cs_lnum_t)n_slots : INT32_MAX;
+  total[0] += (double)n_slots;
+  total[1] += 1;
+  total[2] = fmax(total[2], (double)n_slots);
+}
+
+// All slices are made as wide as the widest, if that adds little.
+CS_FINISH(pattern_size, a, total)
+{
+  const double n_even = total[1] * total[2];
+  *a->width = n_even > 0 && n_even <= 1.03 * total[0] && n_even < INT32_MAX / 2 ? (cs_lnum_t)total[2] / CS_SLICE : 0;
+}
+
+CS_KERNEL(pattern_even_out, pattern_args_t, a, slice)
+{
+  if (*a->width > 0)
+    a->start[slice] = *a->width * CS_SLICE;
 }
 
 CS_KERNEL(pattern_fill, pattern_args_t, a, lane)
@@ -46,6 +63,7 @@ CS_KERNEL(pattern_base, pattern_args_t, a, group)
     lowest = named < lowest ? named : lowest;
     highest = column > highest ? column : highest;
   }
+  lowest = lowest < highest ? lowest : highest; // all may be spare
   a->base[group] = highest - lowest <= UINT16_MAX ? lowest : ~cs_atomic_add(a->n_wide, 1);
 }
 

@@ -1,5 +1,6 @@
 // Sparse rows in slices of 32, as kernels see them. Entry k of row i is in slot start[i / 32] + 32 k + i % 32, so that
-// a warp's loads coalesce. A slice is as wide as its longest row; the spare slots of a row name the row itself.
+// a warp's loads coalesce. A slice is at least as wide as its longest row; the spare slots of a row name the row
+// itself.
 #pragma once
 
 #include "base/kernel.h"
@@ -24,13 +25,14 @@ typedef struct {
 typedef struct {
   cs_lnum_t n_rows;
   int lane_bits;                 // a row has 1 << lane_bits lanes
+  int width;                     // of all slices, in groups, which saves reading their starts; or 0
   const cs_lnum_t *start, *base; // by slice, in slots; by group
   const cs_lnum_t *wide;
 } cs_compact_t;
 
 // What a team of CS_SLICE lanes needs to work on one slice.
 typedef struct {
-  cs_lnum_t first_group, end_group, first_row;
+  cs_lnum_t first_group, n_groups, first_row;
   int n_lanes, lane_bits; // the lanes that have a row
 } cs_slice_t;
 
@@ -40,8 +42,12 @@ enum { CS_BATCH = CS_ON_GPU ? 6 : 1 };
 CS_INLINE cs_slice_t cs_slice(const cs_compact_t *compact, cs_index_t slice)
 {
   cs_slice_t s;
-  s.first_group = (cs_lnum_t)((uint32_t)compact->start[slice] / CS_SLICE);
-  s.end_group = (cs_lnum_t)((uint32_t)compact->start[slice + 1] / CS_SLICE);
+  s.first_group = (cs_lnum_t)slice * compact->width;
+  s.n_groups = compact->width;
+  if (compact->width == 0) {
+    s.first_group = (cs_lnum_t)((uint32_t)compact->start[slice] / CS_SLICE);
+    s.n_groups = (cs_lnum_t)((uint32_t)compact->start[slice + 1] / CS_SLICE) - s.first_group;
+  }
   s.lane_bits = CS_ON_GPU ? compact->lane_bits : 0;
   s.first_row = (cs_lnum_t)slice * CS_SLICE >> s.lane_bits;
   const cs_lnum_t lanes_left = (compact->n_rows - s.first_row) << s.lane_bits;
@@ -54,7 +60,35 @@ CS_INLINE cs_index_t cs_slice_row(cs_slice_t slice, int lane)
   return (cs_index_t)slice.first_row + (lane >> slice.lane_bits);
 }
 
-CS_INLINE cs_lnum_t cs_compact_column(const cs_compact_t *compact, cs_lnum_t base, uint32_t offset, int lane)
+// Declares a variable of each lane, and sets it to its row's element of an array, or to zero past the last row.
+#define CS_READ_ROWS(type, own, array, slice) \
+  type own[CS_OWN_LANES];                     \
+  CS_FOR_LANES(lane_, CS_SLICE)               \
+  own[CS_OWN(lane_)] = lane_ < (slice).n_lanes ? (array)[cs_slice_row(slice, lane_)] : 0
+
+// Visits a slice's groups in batches: n are left, from this group on.
+#define CS_FOR_BATCHES(slice, group, n) \
+  for (cs_lnum_t group = (slice).first_group, n = (slice).n_groups; n > 0; group += CS_BATCH, n -= CS_BATCH)
+
+// Sets an array to a lane's slots of a batch, and to zero past the last.
+#define CS_READ_BATCH(batch, by_slot, group, n, lane) \
+  CS_UNROLL                                           \
+  for (int k_ = 0; k_ < CS_BATCH; k_++)               \
+  (batch)[k_] =                                       \
+      k_ == 0 || k_ < (n) ? CS_READ_ONCE((by_slot) + ((cs_index_t)(group)*CS_SLICE + (lane)) + k_ * CS_SLICE) : 0
+
+// The columns of a lane's batch, but for their offsets. Call it after the batch's other reads: the branch keeps a GPU's
+// compiler from putting those off.
+CS_INLINE void cs_compact_bases(const cs_compact_t *compact, cs_lnum_t group, int n, int lane, cs_lnum_t base[CS_BATCH])
 {
-  return base >= 0 ? base + (cs_lnum_t)offset : compact->wide[(cs_index_t)~base * CS_SLICE + lane];
+  cs_lnum_t any = 0;
+  CS_UNROLL
+  for (int k = 0; k < CS_BATCH; k++)
+    any |= base[k] = k == 0 || k < n ? (compact->base + group)[k] : 0;
+  if (any >= 0)
+    return;
+  CS_UNROLL
+  for (int k = 0; k < CS_BATCH; k++)
+    if (base[k] < 0)
+      base[k] = compact->wide[(cs_index_t)~base[k] * CS_SLICE + lane];
 }

@@ -70,15 +70,17 @@ static cs_status_t allocate_entries(cs_sparse_t *matrix)
   return CS_OK;
 }
 
-cs_status_t cs_sparse_make(cs_sparse_t *matrix, const cs_kernel_t *kernel, cs_range_t rows, void *args)
+cs_status_t cs_sparse_make(cs_sparse_t *matrix, const cs_kernel_t *kernel, cs_lnum_t n_rows, int team, void *args)
 {
   cs_stream_t *stream = matrix->device.stream;
   cs_rows_t *made = args;
-  matrix->n_rows = (cs_lnum_t)rows.n;
+  const int per_warp = team > 1 ? CS_WARP / team : 1;
+  const cs_range_t rows = {.n = (cs_index_t)(n_rows + per_warp - 1) / per_warp * per_warp, .team = team};
+  matrix->n_rows = n_rows;
   if (matrix->rows.start) {
-    CS_TRY(cs_fetch(stream, &matrix->n_entries, matrix->rows.start + rows.n, sizeof matrix->n_entries));
+    CS_TRY(cs_fetch(stream, &matrix->n_entries, matrix->rows.start + n_rows, sizeof matrix->n_entries));
   } else {
-    CS_NEW(&matrix->device, matrix->rows.start, rows.n + 1);
+    CS_NEW(&matrix->device, matrix->rows.start, n_rows + 1);
     *made = matrix->rows;
     CS_TRY(cs_launch_range(stream, kernel, rows, args));
     CS_TRY(cs_scan(stream, matrix->n_rows, matrix->rows.start, &matrix->n_entries));
@@ -239,8 +241,12 @@ cs_status_t cs_sparse_multiply(const cs_sparse_t *left, const cs_sparse_t *right
     CS_TRY(extend(right, &left->host_columns, &extended));
     right = &extended;
   }
-  product_args_t args = {.left = left->rows, .right = right->rows, .team = product_team(left, right), .sorted = sorted};
-  CS_TRY(cs_sparse_make(product, &sparse_product_kernel, (cs_range_t){.n = left->n_rows, .team = args.team}, &args));
+  product_args_t args = {.left = left->rows,
+                         .right = right->rows,
+                         .n_rows = left->n_rows,
+                         .team = product_team(left, right),
+                         .sorted = sorted};
+  CS_TRY(cs_sparse_make(product, &sparse_product_kernel, left->n_rows, args.team, &args));
   CS_TRY(cs_sparse_copy_columns(product, right));
   return cs_sparse_prune(product);
 }

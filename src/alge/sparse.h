@@ -24,11 +24,11 @@ cs_status_t cs_sparse_set_columns(cs_sparse_t *matrix, cs_gnum_t first, cs_lnum_
 cs_status_t cs_sparse_copy_columns(cs_sparse_t *matrix, const cs_sparse_t *model);
 
 // Makes the rows by a kernel that writes them, as rows.h says, to the cs_rows_t that its arguments start with. If the
-// matrix has its starts already, the entries are not counted again.
-cs_status_t cs_sparse_make(cs_sparse_t *matrix, const cs_kernel_t *kernel, cs_range_t rows, void *args);
+// matrix has its starts already, the entries are not counted again. Teams of several lanes are launched in whole warps.
+cs_status_t cs_sparse_make(cs_sparse_t *matrix, const cs_kernel_t *kernel, cs_lnum_t n_rows, int team, void *args);
 
 #define CS_SPARSE_MAKE(matrix, name, n_rows, ...) \
-  cs_sparse_make(matrix, &name##_kernel, (cs_range_t){.n = (n_rows)}, &(name##_args_){__VA_ARGS__})
+  cs_sparse_make(matrix, &name##_kernel, n_rows, 1, &(name##_args_){__VA_ARGS__})
 
 // Forgets the ghosts that no entry names.
 cs_status_t cs_sparse_prune(cs_sparse_t *matrix);

@@ -63,6 +63,7 @@ enum { TABLE_SLOTS = 16, TABLE_ENTRIES = 12, TABLE_FREE = -1 }; // a lane
 
 typedef struct {
   cs_rows_t made, left, right;
+  cs_lnum_t n_rows; // the launch has more, to fill its last warp
   int team;
   bool sorted;
 } product_args_t;
@@ -75,7 +76,7 @@ typedef struct {
 
 CS_INLINE int table_home(const table_t *table, int key)
 {
-  return (int)((uint32_t)key * 2654435761U >> 20) & (table->n_slots - 1);
+  return (int)((uint64_t)((uint32_t)key * 2654435761U) * (uint32_t)table->n_slots >> 32);
 }
 
 // False once the table is too full.
@@ -105,26 +106,30 @@ CS_INLINE float table_sum(const table_t *table, int key)
   return table->sums[slot];
 }
 
-// Gathers the columns of a row that fall in one of n_parts, and returns how many: more than the capacity if it failed.
-CS_INLINE int product_gather(const product_args_t *a, cs_index_t row, uint32_t part, uint32_t n_parts,
+// Gathers the columns that some entries of the left matrix reach and that fall in one of n_parts. Returns how many
+// there are: more than the capacity if it failed.
+CS_INLINE int product_gather(const product_args_t *a, cs_lnum_t begin, cs_lnum_t end, uint32_t part, uint32_t n_parts,
                              const table_t *table)
 {
-  cs_team_sync(a->team);
+  cs_warp_sync();
   CS_FOR_SHARE(slot, 0, table->n_slots, a->team)
     table->keys[slot] = TABLE_FREE;
   if (cs_team_leads(a->team))
     *table->count = 0;
-  cs_team_sync(a->team);
+  cs_warp_sync();
   bool has_room = true;
-  CS_FOR_ENTRIES(a->left, row, e) {
-    const cs_lnum_t middle = a->left.column[e];
-    const float factor = a->left.value[e];
-    CS_FOR_SHARE(f, a->right.start[middle], a->right.start[middle + 1], a->team) {
-      const cs_lnum_t column = a->right.column[f];
-      if (has_room && (n_parts == 1 || (uint64_t)((uint32_t)column * 2246822519U) * n_parts >> 32 == part))
-        has_room = table_add(table, column, factor * a->right.value[f]);
+  for (cs_index_t e = begin; cs_warp_any(e < end); e++) {
+    if (e < end) {
+      const cs_lnum_t middle = a->left.column[e];
+      const float factor = a->left.value[e];
+      CS_FOR_SHARE(f, a->right.start[middle], a->right.start[middle + 1], a->team) {
+        const cs_lnum_t column = a->right.column[f];
+        const float term = factor * a->right.value[f];
+        if (has_room && (n_parts == 1 || (uint64_t)((uint32_t)column * 2246822519U) * n_parts >> 32 == part))
+          has_room = table_add(table, column, term);
+      }
     }
-    cs_team_sync(a->team);
+    cs_warp_sync();
   }
   return *table->count;
 }
@@ -148,18 +153,21 @@ CS_KERNEL(sparse_product, product_args_t, a, i)
   CS_TEAM_ARRAY(int, list, TABLE_ENTRIES, a->team);
   CS_TEAM_ARRAY(int, count, 1, a->team);
   const table_t table = {keys, list, count, sums, TABLE_SLOTS * a->team, TABLE_ENTRIES * a->team};
-  cs_lnum_t at = cs_row_open(&a->made, i);
-  for (uint32_t part = 0, n_parts = 1; part < n_parts;) {
-    const int n = product_gather(a, i, part++, n_parts, &table);
+  const bool exists = i < a->n_rows;
+  const cs_lnum_t first = exists ? cs_row_open(&a->made, i) : 0;
+  cs_lnum_t at = first;
+  for (uint32_t part = 0, n_parts = exists; cs_warp_any(part < n_parts);) {
+    const bool busy = part < n_parts;
+    const int n =
+        product_gather(a, busy ? a->left.start[i] : 0, busy ? a->left.start[i + 1] : 0, part, n_parts, &table);
     if (n > table.capacity) {
-      part = 0, n_parts *= 2;
-      at = cs_row_open(&a->made, i);
-      continue;
+      part = 0, n_parts *= 2, at = first;
+    } else {
+      if (a->made.column)
+        product_write(a, at, n, &table);
+      part++, at += n;
     }
-    if (a->made.column)
-      product_write(a, at, n, &table);
-    at += n;
   }
-  if (cs_team_leads(a->team))
+  if (exists && cs_team_leads(a->team))
     cs_row_close(&a->made, i, at);
 }

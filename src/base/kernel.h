@@ -16,7 +16,7 @@
 //   CS_FOR_LANES(lane, n)              the first n lanes of a team of 32, as a vector loop on the host. A variable that
 //                                      each lane has is declared as v[CS_OWN_LANES] and used as v[CS_OWN(lane)]
 //   CS_TEAM_ARRAY(type, name, n, team) an array of n elements a lane, which the team shares
-//   cs_team_leads, cs_team_sync, cs_team_sum, cs_team_add, cs_team_claim
+//   cs_team_leads, cs_team_sum, cs_team_add, cs_team_claim, cs_warp_sync and cs_warp_any: see kernel_host.h
 #pragma once
 
 #include <math.h>

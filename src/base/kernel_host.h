@@ -72,12 +72,20 @@ CS_INLINE bool cs_team_leads(CS_UNUSED int team)
   return true;
 }
 
+// The next three need all the lanes of a warp, whatever their teams; a launch of whole warps has them.
+
 // Each lane sees what the others wrote before.
-CS_INLINE void cs_team_sync(CS_UNUSED int team)
+CS_INLINE void cs_warp_sync(void)
 {
 }
 
-// Gives every lane the sum of its team's shares. All the lanes of a warp must call it.
+// Keeps the teams of a warp in step through a loop whose length differs between them.
+CS_INLINE bool cs_warp_any(bool condition)
+{
+  return condition;
+}
+
+// Gives every lane the sum of its team's shares.
 #define cs_team_sum(share, team) (share)
 
 // As cs_atomic_add and cs_atomic_swap_if, in a CS_TEAM_ARRAY.
@@ -89,7 +97,8 @@ CS_INLINE int cs_team_add(int *target, int value)
 CS_INLINE int cs_team_claim(int *target, int expected, int value)
 {
   const int seen = *target;
-  *target = seen == expected ? value : seen;
+  if (seen == expected)
+    *target = value;
   return seen;
 }
 

@@ -59,11 +59,6 @@ CS_INLINE int lane_in(int team)
   return int(threadIdx.x) & (team - 1);
 }
 
-CS_INLINE unsigned mask_of(int team)
-{
-  return ~0u >> (WARP - team) << (lane_in(WARP) - lane_in(team));
-}
-
 } // namespace cs::kernel
 
 CS_INLINE bool cs_team_leads(int team)
@@ -71,9 +66,14 @@ CS_INLINE bool cs_team_leads(int team)
   return cs::kernel::lane_in(team) == 0;
 }
 
-CS_INLINE void cs_team_sync(int team)
+CS_INLINE void cs_warp_sync()
 {
-  __syncwarp(cs::kernel::mask_of(team));
+  __syncwarp();
+}
+
+CS_INLINE bool cs_warp_any(bool condition)
+{
+  return __any_sync(~0u, condition);
 }
 
 template <class T> CS_INLINE T cs_team_sum(T share, int team)
