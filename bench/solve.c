@@ -10,12 +10,12 @@
 enum { SYSTEM, MESH, BOX, SOLUTION, PEER }; // options
 enum { N_PRODUCTS = 20 };                   // in one timing
 
-// The arrays are on the device, but the last.
+// The arrays are on the device, but the last two. A matrix's are there only until the library has taken them.
 typedef struct {
   const system_t *system;
   cs_lnum_t *row_start;
   cs_gnum_t *columns;
-  cs_real_t *values, *other_values, *b, *x, *fetched;
+  cs_real_t *values, *b, *x, *fetched, *other_values;
   cs_matrix_t *matrix;
   cs_solver_t *solver;
   cs_convergence_t convergence;
@@ -31,17 +31,29 @@ static void report(const char *key, const char *label, double value, double unit
     cs_json_number(bench_json, key, value);
 }
 
-static void tear_down(void *context)
+static void tear_down(trial_t *trial)
 {
-  trial_t *trial = context;
   cs_solver_destroy(trial->solver);
   cs_matrix_destroy(trial->matrix);
+}
+
+static void before_set_up(void *context)
+{
+  trial_t *trial = context;
+  const system_t *system = trial->system;
+  tear_down(trial);
+  CS_ALLOC_FROM(NULL, CS_MEMORY_SCRATCH, trial->row_start, system->n_rows + 1, system->row_start);
+  CS_ALLOC_FROM(NULL, CS_MEMORY_SCRATCH, trial->columns, system->row_start[system->n_rows], system->columns);
+  CS_ALLOC_FROM(NULL, CS_MEMORY_SCRATCH, trial->values, system->row_start[system->n_rows], system->values);
 }
 
 static void set_up(void *context)
 {
   trial_t *trial = context;
   cs_matrix_create(NULL, trial->system->n_rows, trial->row_start, trial->columns, trial->values, &trial->matrix);
+  cs_free(NULL, trial->row_start);
+  cs_free(NULL, trial->columns);
+  cs_free(NULL, trial->values);
   cs_solver_create(trial->matrix, CS_METHOD_MULTIGRID, 1, &trial->solver);
   cs_solver_update(trial->solver);
 }
@@ -61,17 +73,21 @@ static void multiply(void *context)
     cs_matrix_multiply(trial->matrix, 1, trial->b, trial->x);
 }
 
+static void before_refresh(void *context)
+{
+  trial_t *trial = context;
+  before_set_up(trial);
+  set_up(trial);
+  CS_ALLOC_FROM(NULL, CS_MEMORY_SCRATCH, trial->values, trial->system->row_start[trial->system->n_rows],
+                trial->other_values);
+}
+
 static void refresh(void *context)
 {
   trial_t *trial = context;
-  cs_matrix_set_values(trial->matrix, trial->other_values);
+  cs_matrix_set_values(trial->matrix, trial->values);
+  cs_free(NULL, trial->values);
   cs_solver_update(trial->solver);
-}
-
-static void start_over(void *context)
-{
-  tear_down(context);
-  set_up(context);
 }
 
 // Each coupling times a factor from 1/2 to 2, with the same row sums.
@@ -92,17 +108,13 @@ static void make_other_values(trial_t *trial)
       }
     *diagonal -= added;
   }
-  CS_ALLOC_FROM(NULL, CS_MEMORY_DEVICE, trial->other_values, system->row_start[system->n_rows], values);
-  cs_free(NULL, values);
+  trial->other_values = values;
 }
 
 static trial_t trial_create(const system_t *system)
 {
   trial_t trial = {.system = system};
-  const cs_lnum_t n = system->n_rows, n_entries = system->row_start[n];
-  CS_ALLOC_FROM(NULL, CS_MEMORY_DEVICE, trial.row_start, n + 1, system->row_start);
-  CS_ALLOC_FROM(NULL, CS_MEMORY_DEVICE, trial.columns, n_entries, system->columns);
-  CS_ALLOC_FROM(NULL, CS_MEMORY_DEVICE, trial.values, n_entries, system->values);
+  const cs_lnum_t n = system->n_rows;
   CS_ALLOC_FROM(NULL, CS_MEMORY_DEVICE, trial.b, n, system->b);
   CS_ALLOC(NULL, CS_MEMORY_DEVICE, trial.x, n);
   CS_ALLOC(NULL, CS_MEMORY_HOST, trial.fetched, n);
@@ -112,10 +124,10 @@ static trial_t trial_create(const system_t *system)
 static void trial_destroy(trial_t *trial)
 {
   tear_down(trial);
-  void *arrays[] = {trial->row_start, trial->columns, trial->values, trial->other_values,
-                    trial->b,         trial->x,       trial->fetched};
-  for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
-    cs_free(NULL, arrays[k]);
+  cs_free(NULL, trial->b);
+  cs_free(NULL, trial->x);
+  cs_free(NULL, trial->fetched);
+  cs_free(NULL, trial->other_values);
 }
 
 static bool has_a_gpu_alone(void)
@@ -183,20 +195,20 @@ static int run_system(const char *name, const system_t *system, const char *solu
   cs_pool_trim();
   const double bytes_before = gpu_bytes();
   trial_t trial = trial_create(system);
-  report("setup_seconds", "set-up, from compressed rows", system_time(tear_down, set_up, &trial), 1e-3, " ms");
+  report("setup_seconds", "set-up, from compressed rows", system_time(before_set_up, set_up, &trial), 1e-3, " ms");
   report("solve_seconds", "solve", system_time(NULL, solve, &trial), 1e-3, " ms");
   report("iterations", "iterations", trial.convergence.iterations, 1, "");
   CS_DOWNLOAD(NULL, trial.fetched, trial.x, system->n_rows);
   const double residual = system_residual(system, trial.fetched, system->b);
   report("residual", "true relative residual", residual, 1, "");
   if (has_a_gpu_alone())
-    report("device_bytes", "GPU memory, with the input's", gpu_bytes() - bytes_before, 1e9, " GB");
+    report("device_bytes", "GPU memory, at its peak", gpu_bytes() - bytes_before, 1e9, " GB");
   const bool written = !solution_path || system_write(system, trial.fetched, solution_path);
 
   bool right = residual <= SYSTEM_TOLERANCE;
   right &= time_products(&trial);
   make_other_values(&trial);
-  report("refresh_seconds", "refresh, for new coefficients", system_time(start_over, refresh, &trial), 1e-3, " ms");
+  report("refresh_seconds", "refresh, for new coefficients", system_time(before_refresh, refresh, &trial), 1e-3, " ms");
   if (hypre_solve)
     time_hypre(&trial);
   trial_destroy(&trial);

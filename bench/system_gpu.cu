@@ -31,7 +31,7 @@ struct product_t {
   template <class T> T *upload(const T *data, size_t count)
   {
     T *copy = nullptr;
-    CS_ALLOC_FROM(nullptr, CS_MEMORY_DEVICE, copy, int64_t(count), data);
+    CS_ALLOC_FROM(nullptr, CS_MEMORY_SCRATCH, copy, int64_t(count), data);
     arrays.push_back(copy);
     return copy;
   }

@@ -216,6 +216,22 @@ TEST(a_solve_stops_at_the_loosest_bound_from_its_guess)
   }
 }
 
+TEST(a_solve_from_zero_does_not_read_x)
+{
+  for (int k = 0; k < 6; k++) {
+    SYSTEM(system, 1 + k / 3 * 2, {7, 6, 5}, .mass = 1);
+    for (int i = 0; i < system.n * system.stride; i++)
+      system.x[i] = NAN;
+    cs_solver_t *solver;
+    double *x = system_upload(&system, system.x), *b = system_upload(&system, system.b);
+    OK(cs_solver_create(system.matrix, (cs_method_t)(k % 3), system.stride, &solver));
+    OK(cs_solver_run_from_zero(solver, (cs_tolerance_t){.relative = 1e-9}, b, x, &system.convergence));
+    system_download(&system, x, system.x);
+    NEAR(system_residual(&system), 0, 1e-9);
+    cs_solver_destroy(solver);
+  }
+}
+
 TEST(failures_are_reported_and_leave_the_solver_fit)
 {
   for (cs_method_t method = 0; method <= CS_METHOD_BICGSTAB; method++) {

@@ -97,9 +97,8 @@ static cs_status_t solve(cs_equation_t *equation, double tolerance, cs_real_t va
   cs_grid_t *grid = equation->grid;
   CS_TRY(cs_grid_check(grid, equation->stride, equation->change, values));
   const cs_index_t n = (cs_index_t)grid->n_cells * equation->stride;
-  CS_TRY(cs_zero_bytes(grid->stream, equation->change, (size_t)n * sizeof *values));
-  CS_TRY(cs_solver_run(equation->solver, (cs_tolerance_t){.relative = tolerance}, equation->imbalance, equation->change,
-                       &equation->convergence));
+  CS_TRY(cs_solver_run_from_zero(equation->solver, (cs_tolerance_t){.relative = tolerance}, equation->imbalance,
+                                 equation->change, &equation->convergence));
   CS_TRY(CS_LAUNCH(grid->stream, transport_update, n, values, equation->change));
   return cs_grid_exchange(grid, equation->stride, values);
 }

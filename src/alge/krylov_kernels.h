@@ -81,6 +81,8 @@ CS_INLINE void krylov_take_norms(const krylov_args_t *a, const double total[])
   s->report.imbalance = 0;
   s->report.residual = krylov_larger(sqrt(total[SUM_R]), total[MAX_R] > 0 ? total[MAX_R] : 0);
   s->noise = DBL_EPSILON * (sqrt(total[SUM_DX]) + s->report.rhs_norm);
+  s->scale = 1 / fmax(s->report.residual, DBL_MIN);
+  s->rho = total[SUM_RHO];
   s->n_since_start = 0;
 }
 
@@ -116,8 +118,25 @@ CS_INLINE void krylov_test_step(const krylov_args_t *a, double residual, double 
     krylov_stop(a, STOP_UNSURE);
 }
 
-// Sets r to b - A x on a slice. BiCGStab's other vectors start from it too.
-CS_INLINE void krylov_residual(const krylov_args_t *a, cs_index_t i, int width, bool bicgstab, double total[])
+// Sets an element of r, given those of the guess and of its product. BiCGStab's other vectors start from it too.
+CS_INLINE void krylov_start_element(const krylov_args_t *a, cs_index_t k, double diagonal, double x, double product,
+                                    bool bicgstab, double total[])
+{
+  const double b = a->b[k], r = b - product, scaled = r * (1 / diagonal);
+  total[SUM_B] += b * b;
+  total[SUM_R] += r * r;
+  total[SUM_DX] += diagonal * x * (diagonal * x);
+  total[MAX_B] = krylov_larger(total[MAX_B], b);
+  total[MAX_R] = krylov_larger(total[MAX_R], r);
+  if (bicgstab) {
+    a->r[k] = a->p[k] = a->shadow[k] = scaled;
+    total[SUM_RHO] += scaled * scaled;
+  } else {
+    a->r[k] = r;
+  }
+}
+
+CS_INLINE void krylov_start_slice(const krylov_args_t *a, cs_index_t i, int width, bool bicgstab, double total[])
 {
   const cs_slice_t slice = cs_matrix_slice(&a->matrix, i);
   const cs_operand_t x = {a->guess, false, width, width};
@@ -125,37 +144,35 @@ CS_INLINE void krylov_residual(const krylov_args_t *a, cs_index_t i, int width, 
   cs_matrix_product(&a->matrix, slice, x, false, product);
   CS_FOR_LANES(lane, slice.n_lanes) {
     const cs_index_t row = cs_slice_row(slice, lane);
-    const double diagonal = krylov_diagonal(a, row), inverse = 1 / diagonal;
+    const double diagonal = krylov_diagonal(a, row);
     CS_UNROLL
-    for (int c = 0; c < width; c++) {
-      const cs_index_t k = row * width + c;
-      const double b = a->b[k], r = b - product[c][CS_OWN(lane)], dx = diagonal * a->guess[k];
-      total[SUM_B] += b * b;
-      total[SUM_R] += r * r;
-      total[SUM_DX] += dx * dx;
-      total[MAX_B] = krylov_larger(total[MAX_B], b);
-      total[MAX_R] = krylov_larger(total[MAX_R], r);
-      if (bicgstab) {
-        a->r[k] = a->p[k] = a->shadow[k] = r * inverse;
-        total[SUM_RHO] += r * inverse * (r * inverse);
-      } else {
-        a->r[k] = r;
-      }
-    }
+    for (int c = 0; c < width; c++)
+      krylov_start_element(a, row * width + c, diagonal, a->guess[row * width + c], product[c][CS_OWN(lane)], bicgstab,
+                           total);
   }
 }
 
-// Conjugate gradients start with a residual and a seed. An iteration is the preconditioner, turn, apply and step.
+// Conjugate gradients begin with a start and a seed. An iteration is the preconditioner, turn, apply and step.
 
-CS_REDUCTION(cg_residual, krylov_args_t, a, i, total, N_START_SUMS, 2)
+CS_REDUCTION(cg_start, krylov_args_t, a, i, total, N_START_SUMS, 2)
 {
-  krylov_residual(a, i, 1, false, total);
+  krylov_start_slice(a, i, 1, false, total);
 }
 
-CS_FINISH(cg_residual, a, total)
+CS_FINISH(cg_start, a, total)
 {
   krylov_take_norms(a, total);
-  a->state->scale = 1 / fmax(a->state->report.residual, DBL_MIN);
+}
+
+CS_REDUCTION(cg_start_at_zero, krylov_args_t, a, i, total, N_START_SUMS, 2)
+{
+  krylov_start_element(a, i, 1, 0, 0, false, total);
+  a->x[i] = 0;
+}
+
+CS_FINISH(cg_start_at_zero, a, total)
+{
+  krylov_take_norms(a, total);
 }
 
 CS_REDUCTION(cg_seed, krylov_args_t, a, i, total, 1, 0)
@@ -227,14 +244,24 @@ CS_FINISH(cg_step, a, total)
 
 CS_REDUCTION_FOR(bicgstab_start, krylov_args_t, a, i, total, N_START_SUMS, 2, width, 1, 3)
 {
-  krylov_residual(a, i, width, true, total);
+  krylov_start_slice(a, i, width, true, total);
 }
 
 CS_FINISH(bicgstab_start, a, total)
 {
   krylov_take_norms(a, total);
-  a->state->rho = total[SUM_RHO];
   krylov_test_start(a);
+}
+
+CS_REDUCTION_FOR(bicgstab_start_at_zero, krylov_args_t, a, i, total, N_START_SUMS, 2, width, 1, 3)
+{
+  krylov_start_element(a, i, krylov_diagonal(a, i / width), 0, 0, true, total);
+  a->x[i] = 0;
+}
+
+CS_FINISH(bicgstab_start_at_zero, a, total)
+{
+  bicgstab_start_finish(a, total);
 }
 
 // Sets y to the scaled matrix times x, and adds up shadow . y and, if all are wanted, shadow . x, x . y and y . y.

@@ -23,6 +23,7 @@ struct cs_solver {
   bool is_set_up;
   int64_t version; // of the matrix, at the last update
 
+  bool strict, from_zero; // of the solve under way; strict, it is a user's
   cs_graph_t iteration;
   int recent_iterations[2]; // as many as both took are queued before the first wait
 };
@@ -132,19 +133,28 @@ static cs_status_t on_slices(const cs_solver_t *solver, const cs_kernel_t *kerne
   return cs_pattern_launch(solver->pattern, kernel, &solver->args, operand, (size_t)solver->args.width * scalar_size);
 }
 
+static cs_status_t take_residual(cs_solver_t *solver)
+{
+  krylov_args_t *a = &solver->args;
+  const cs_pattern_t *pattern = solver->pattern;
+  const bool bicgstab = solver->method == CS_METHOD_BICGSTAB;
+  if (a->first && solver->from_zero)
+    return on_elements(solver, bicgstab ? &bicgstab_start_at_zero_kernel : &cg_start_at_zero_kernel);
+  double *guess = pattern->n_ghosts > 0 ? a->q : a->x;
+  if (pattern->n_ghosts > 0)
+    CS_TRY(cs_copy_bytes(pattern->stream, guess, a->x, (size_t)pattern->n_rows * (size_t)a->width * sizeof *guess));
+  a->guess = guess;
+  return on_slices(solver, bicgstab ? &bicgstab_start_kernel : &cg_start_kernel, guess, sizeof *guess);
+}
+
 // Takes the true residual, and tests it.
 static cs_status_t start(cs_solver_t *solver, bool first)
 {
   krylov_args_t *a = &solver->args;
-  const cs_pattern_t *pattern = solver->pattern;
-  double *guess = pattern->n_ghosts > 0 ? a->q : a->x;
-  if (pattern->n_ghosts > 0)
-    CS_TRY(cs_copy_bytes(pattern->stream, guess, a->x, (size_t)pattern->n_rows * (size_t)a->width * sizeof *guess));
   a->first = first;
-  a->guess = guess;
+  CS_TRY(take_residual(solver));
   if (solver->method == CS_METHOD_BICGSTAB)
-    return on_slices(solver, &bicgstab_start_kernel, guess, sizeof *guess);
-  CS_TRY(on_slices(solver, &cg_residual_kernel, guess, sizeof *guess));
+    return CS_OK;
   CS_TRY(cs_null_space_remove(&solver->null_space, a->r, &a->state->report.imbalance));
   if (!first)
     CS_TRY(cs_null_space_remove(&solver->null_space, a->r, NULL));
@@ -254,8 +264,7 @@ static cs_status_t check_shortfall(const krylov_state_t *state)
 }
 
 // Solves for width components, and adds to the report.
-static cs_status_t solve_together(cs_solver_t *solver, const cs_real_t b[], cs_real_t x[], bool strict,
-                                  cs_convergence_t *sum)
+static cs_status_t solve_together(cs_solver_t *solver, const cs_real_t b[], cs_real_t x[], cs_convergence_t *sum)
 {
   krylov_args_t *a = &solver->args;
   a->b = b;
@@ -274,11 +283,10 @@ static cs_status_t solve_together(cs_solver_t *solver, const cs_real_t b[], cs_r
   if (zero)
     return cs_zero_bytes(solver->pattern->stream, x, (size_t)solver->pattern->n_rows * (size_t)a->width * sizeof *x);
   CS_TRY(cs_null_space_remove(&solver->null_space, x, NULL));
-  return strict ? check_shortfall(a->mirror) : CS_OK;
+  return solver->strict ? check_shortfall(a->mirror) : CS_OK;
 }
 
-static cs_status_t solve_one_by_one(cs_solver_t *solver, const cs_real_t b[], cs_real_t x[], bool strict,
-                                    cs_convergence_t *sum)
+static cs_status_t solve_one_by_one(cs_solver_t *solver, const cs_real_t b[], cs_real_t x[], cs_convergence_t *sum)
 {
   cs_stream_t *stream = solver->pattern->stream;
   const cs_lnum_t n = solver->pattern->n_rows;
@@ -288,14 +296,14 @@ static cs_status_t solve_one_by_one(cs_solver_t *solver, const cs_real_t b[], cs
     const int first = n > 0 ? c : 0;
     CS_TRY(CS_LAUNCH(stream, krylov_component, n, b + first, solver->one_b, stride, 1));
     CS_TRY(CS_LAUNCH(stream, krylov_component, n, x + first, solver->one_x, stride, 1));
-    const cs_status_t status = solve_together(solver, solver->one_b, solver->one_x, strict, sum);
+    const cs_status_t status = solve_together(solver, solver->one_b, solver->one_x, sum);
     CS_TRY(CS_LAUNCH(stream, krylov_component, n, solver->one_x, x + first, 1, stride));
     CS_TRY(status);
   }
   return CS_OK;
 }
 
-static cs_status_t run(cs_solver_t *solver, cs_tolerance_t tolerance, const cs_real_t b[], cs_real_t x[], bool strict,
+static cs_status_t run(cs_solver_t *solver, cs_tolerance_t tolerance, const cs_real_t b[], cs_real_t x[],
                        cs_convergence_t *convergence)
 {
   *convergence = (cs_convergence_t){0};
@@ -304,13 +312,22 @@ static cs_status_t run(cs_solver_t *solver, cs_tolerance_t tolerance, const cs_r
   if (tolerance.max_iterations == 0)
     tolerance.max_iterations = solver->method == CS_METHOD_MULTIGRID ? MULTIGRID_ITERATIONS : JACOBI_ITERATIONS;
   solver->args.tolerance = tolerance;
-  return (solver->one_x ? solve_one_by_one : solve_together)(solver, b, x, strict, convergence);
+  return (solver->one_x ? solve_one_by_one : solve_together)(solver, b, x, convergence);
 }
 
 cs_status_t cs_solver_run(cs_solver_t *solver, cs_tolerance_t tolerance, const cs_real_t b[], cs_real_t x[],
                           cs_convergence_t *convergence)
 {
-  return CS_PUBLIC(run(solver, tolerance, b, x, false, convergence));
+  solver->strict = solver->from_zero = false;
+  return CS_PUBLIC(run(solver, tolerance, b, x, convergence));
+}
+
+cs_status_t cs_solver_run_from_zero(cs_solver_t *solver, cs_tolerance_t tolerance, const cs_real_t b[], cs_real_t x[],
+                                    cs_convergence_t *convergence)
+{
+  solver->strict = false;
+  solver->from_zero = true;
+  return CS_PUBLIC(run(solver, tolerance, b, x, convergence));
 }
 
 static cs_status_t solve(cs_solver_t *solver, cs_tolerance_t tolerance, const cs_real_t b[], cs_real_t x[],
@@ -324,8 +341,10 @@ static cs_status_t solve(cs_solver_t *solver, cs_tolerance_t tolerance, const cs
              "tolerance sets no bound; set relative, reduction or absolute");
   CS_TRY(cs_matrix_check_vectors(solver->matrix, solver->stride, CS_ARGUMENT(b), CS_ARGUMENT(x)));
   CS_TRY(cs_agree(CS_OK));
+  solver->strict = true;
+  solver->from_zero = false;
   cs_convergence_t unread;
-  const cs_status_t status = run(solver, tolerance, b, x, true, convergence ? convergence : &unread);
+  const cs_status_t status = run(solver, tolerance, b, x, convergence ? convergence : &unread);
   CS_TRY(cs_stream_wait(solver->pattern->stream));
   return status;
 }

@@ -13,3 +13,7 @@
 // error. Nor is a residual that rounding keeps above the tolerance. The convergence is filled in on failure too.
 cs_status_t cs_solver_run(cs_solver_t *solver, cs_tolerance_t tolerance, const cs_real_t b[], cs_real_t x[],
                           cs_convergence_t *convergence);
+
+// The same from a guess of zero, which spares a product: x is only written.
+cs_status_t cs_solver_run_from_zero(cs_solver_t *solver, cs_tolerance_t tolerance, const cs_real_t b[], cs_real_t x[],
+                                    cs_convergence_t *convergence);

@@ -54,8 +54,7 @@ static cs_status_t solve_potential(cs_flow_t *flow, double relative, double abso
 {
   const cs_tolerance_t tolerance = {.relative = fmin(relative * flow->tolerance_factor, 0.5),
                                     .absolute = absolute * flow->tolerance_factor};
-  CS_TRY(cs_arrays_set_scalar(flow->stream, flow->grid->n_cells, 1, 0, 1, &flow->potential));
-  CS_TRY(cs_solver_run(flow->pressure_solver, tolerance, flow->shortfall, flow->potential, convergence));
+  CS_TRY(cs_solver_run_from_zero(flow->pressure_solver, tolerance, flow->shortfall, flow->potential, convergence));
   flow->progress.pressure_iterations = convergence->iterations;
   return cs_grid_exchange(flow->grid, 1, flow->potential);
 }
