@@ -60,11 +60,12 @@ static void align_cell(cs_piece_t *piece, cs_lnum_t c)
 {
   const cs_shape_info_t *info = &cs_shapes[piece->shapes[c]];
   cs_lnum_t *list = cs_piece_list(piece, c), old[CS_MAX_CORNERS];
-  const turn_t turn = choose_turn(piece->space, info->dimension, list);
+  const int dimension = piece->shapes[c] == CS_HEXAHEDRON ? 3 : 2;
+  const turn_t turn = choose_turn(piece->space, dimension, list);
   memcpy(old, list, (size_t)info->n_vertices * sizeof *list);
   for (int i = 0; i < info->n_vertices; i++) {
     int bits = 0;
-    for (int a = 0; a < info->dimension; a++)
+    for (int a = 0; a < dimension; a++)
       bits |= ((corner_bits[i] >> a & 1) ^ turn.reversed[a]) << turn.from[a];
     list[i] = old[corner_bits[bits]];
   }
