@@ -8,7 +8,7 @@ fluid: {viscosity: 0.01}
 boundaries:
   ymax: {type: wall, velocity: [1, 0]}
   "*": {type: wall}
-time: {step: 0.05, end: 20}
+time: {step: 0.1, end: 15}
 output:
   forces: [ymax]
   probes:
