@@ -26,6 +26,17 @@ CS_KERNEL(sample_count, sample_args_t, a, i)
   cs_atomic_max(&a->counters[1], (int)i);
 }
 
+// x[i] becomes the sum of the numbers below i.
+CS_KERNEL(sample_team, sample_args_t, a, i)
+{
+  double share = 0;
+  CS_FOR_SHARE(k, 0, (cs_lnum_t)i, a->stride)
+    share += k;
+  share = cs_team_sum(share, a->stride);
+  if (cs_team_leads(a->stride))
+    a->x[i] = share;
+}
+
 CS_REDUCTION(sample_mean, sample_args_t, a, i, total, 2, 1)
 {
   total[0] += a->x[i];

@@ -24,11 +24,13 @@ static void fill_row(system_t *system, const grid_t *grid, int row, int cell, co
     }
     const double value = -coupling + (axis == 0 ? sign * grid->wind / 2 : 0);
     diagonal -= value;
-    system->columns[at] = (cs_gnum_t)row_of[cell + sign * steps[axis]];
-    system->values[at++] = scale * value;
+    for (int half = 0; half <= grid->halved; half++) {
+      system->columns[at] = (cs_gnum_t)row_of[cell + sign * steps[axis]];
+      system->values[at++] = scale * value / (1 + grid->halved);
+    }
   }
   system->columns[at] = (cs_gnum_t)row;
-  system->values[at++] = scale * diagonal;
+  system->values[at++] = scale * diagonal * (1 + grid->noise * test_uniform(-1, 1));
   system->start[row + 1] = at;
 }
 
@@ -40,8 +42,8 @@ static void allocate(system_t *system, const grid_t *grid, int stride)
       (system_t){.device.stream = test_stream, .n = n, .stride = stride, .first = n * (cs_rank() / period) / n_parts};
   system->n_own = n * ((cs_rank() + 1) / period) / n_parts - system->first;
   OK(cs_arena_new_zero(&system->host, n + 1, sizeof *system->start, &system->start));
-  OK(cs_arena_new(&system->host, n, sizeof(cs_gnum_t[7]), &system->columns));
-  OK(cs_arena_new(&system->host, n, sizeof(double[7]), &system->values));
+  OK(cs_arena_new(&system->host, n, sizeof(cs_gnum_t[13]), &system->columns));
+  OK(cs_arena_new(&system->host, n, sizeof(double[13]), &system->values));
   OK(cs_arena_new_zero(&system->host, n, sizeof(double) * (size_t)stride, &system->x));
   OK(cs_arena_new_zero(&system->host, n, sizeof(double) * (size_t)stride, &system->b));
   for (int i = 0; i < n * stride; i++) {

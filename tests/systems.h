@@ -13,6 +13,8 @@ typedef struct {
   bool closed;          // else the value is zero past the side of greatest x
   double scale;         // of the matrix; 0 for 1
   double mass, wind;    // added to the diagonal; a flux along x, centred
+  double noise;         // a relative error in each diagonal entry
+  bool halved;          // each coupling is given as two entries
   int step;             // row r is cell r * step, modulo their number, with which it shares no factor; 0 for 1
   bool empty_ranks;     // the even ones, if there are several
 } grid_t;

@@ -1,5 +1,6 @@
 """cellstride-bench and cellstride devices, as their users call them. No speed is judged."""
 import json
+import struct
 import subprocess
 
 import cases
@@ -33,6 +34,38 @@ class BenchTest(cases.CaseTest):
             self.assertEqual((done.returncode, path.read_text()), (2, 'earlier'))
             self.assertIn(cause, done.stderr)
         self.assertEqual(bench('--json', self.folder / 'no' / 'file').returncode, 1)
+
+    def write_chain(self, n):
+        """Writes the system -x'' = 1 with zero at both ends, and returns its path and its solution."""
+        rows = [[(j, 2.0 if j == i else -1.0) for j in (i - 1, i, i + 1) if 0 <= j < n] for i in range(n)]
+        columns, values = zip(*(entry for row in rows for entry in row))
+        starts = [0, *range(2, len(values), 3), len(values)]
+        path = self.folder / 'system'
+        path.write_bytes(struct.pack(f'<2q{n + 1}i{len(values)}i{len(values)}d{n}d', n, len(values), *starts, *columns,
+                                     *values, *[1.0] * n))
+        return path, [(i + 1) * (n - i) / 2 for i in range(n)]
+
+    def test_a_system_file_is_solved_on_several_ranks(self):
+        system, exact = self.write_chain(500)
+        solution, figures = self.folder / 'solution', self.folder / 'figures.json'
+        done = call('mpirun', '-n', '2', cases.COMMAND.with_name('cellstride-bench'), 'solve', '--device', cases.DEVICE,
+                    '--system', system, '--solution', solution, '--json', figures)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        for found, expected in zip(struct.unpack('<500d', solution.read_bytes()), exact):
+            self.assertAlmostEqual(found / expected, 1, 7)
+        report = json.loads(figures.read_text())
+        self.assertLessEqual(report['residual'], 1e-8)
+        self.assertTrue(report['setup_seconds'] > 0 and report['solve_seconds'] > 0 and report['iterations'] > 0)
+
+    def test_a_box_is_solved_and_bad_systems_are_refused(self):
+        self.assertEqual(call(cases.COMMAND.with_name('cellstride-bench'), 'solve', '--box', 'tets:5').returncode, 0)
+        system, _ = self.write_chain(5)
+        system.write_bytes(system.read_bytes()[:-1])
+        for words, cause in [(['--system', system], 'its size'), (['--system', 'absent'], 'absent: '),
+                             (['--box', 'tets'], 'tets:N')]:
+            done = call(cases.COMMAND.with_name('cellstride-bench'), 'solve', *words)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(cause, done.stderr)
 
     def test_devices_says_where_each_rank_runs(self):
         done = call('mpirun', '-n', '2', cases.COMMAND, 'devices')

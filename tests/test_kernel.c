@@ -1,5 +1,6 @@
 // ranks: 1 3
 #include "base/arena.h"
+#include "base/scan.h"
 #include "harness.h"
 #include "sample_kernels.h"
 
@@ -75,4 +76,51 @@ TEST(graphs_replay_and_a_flag_skips)
   OK(cs_fetch(test_stream, counters, skipped.counters, sizeof counters));
   CU_ASSERT(counters[0] == 0);
   check_mean(&a, 0, 0);
+}
+
+TEST(teams_share_the_work_of_an_index)
+{
+  CS_SCRATCH(arena, test_stream);
+  const sample_args_t a = make(&arena);
+  for (int team = 1; team <= CS_WARP; team *= 2) {
+    double x[321];
+    OK(cs_zero_bytes(test_stream, a.x, sizeof x));
+    OK(CS_LAUNCH_TEAMS(test_stream, sample_team, 320, team, .stride = team, .x = a.x));
+    OK(cs_fetch(test_stream, x, a.x, sizeof x));
+    for (int i = 0; i <= 320; i++)
+      CU_ASSERT(2 * x[i] == i % 320 * (i - 1));
+  }
+}
+
+static cs_status_t number_100(void *args)
+{
+  return CS_LAUNCH(test_stream, sample_number, 100, .stride = 1, .x = ((sample_args_t *)args)->x);
+}
+
+TEST(an_ordered_launch_is_cut_in_two_and_totalled_once)
+{
+  CS_SCRATCH(arena, test_stream);
+  sample_args_t a = make(&arena);
+  const cs_lnum_t runs[] = {1, 2, 3, 0};
+  cs_range_t range = {.n = 100, .global = true, .n_early = 2, .between = number_100, .context = &a};
+  OK(cs_arena_new_copy(&arena, 4, sizeof *runs, &range.order, runs));
+  OK(CS_LAUNCH_RANGE(test_stream, sample_mean, range, .x = a.x, .result = a.result));
+  check_mean(&a, (31 * 16 + 96 + 97 + 98 + 99) / 100.0, 99);
+}
+
+TEST(scans_select_sort_and_refuse_to_overflow)
+{
+  CS_SCRATCH(arena, test_stream);
+  const cs_lnum_t given[] = {1, 0, 1, 1, 0, 7}, huge[] = {INT32_MAX / 2, INT32_MAX, INT32_MAX, 9, 0};
+  cs_lnum_t *keys, *ids, n, seen[5];
+  OK(cs_arena_new_copy(&arena, 6, sizeof *keys, &keys, given));
+  OK(cs_arena_new(&arena, 5, sizeof *ids, &ids));
+  OK(cs_order_by_key(test_stream, 5, keys, 2, ids));
+  OK(cs_fetch(test_stream, seen, ids, sizeof seen));
+  CU_ASSERT(memcmp(seen, (cs_lnum_t[]){1, 4, 0, 2, 3}, sizeof seen) == 0);
+  OK(cs_select(&arena, 5, keys, &ids, &n));
+  OK(cs_fetch(test_stream, seen, ids, 3 * sizeof *seen));
+  CU_ASSERT(n == 3 && seen[0] == 0 && seen[1] == 2 && seen[2] == 3);
+  OK(cs_fetch(test_stream, keys, huge, sizeof huge));
+  FAILS(cs_scan(test_stream, 4, keys, &n), CS_ERROR_MEMORY, "32 bits");
 }

@@ -1,5 +1,6 @@
 // ranks: 1 3
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "alge/multigrid.h"
@@ -48,6 +49,7 @@ TEST(multigrid_takes_few_iterations_in_any_dimension_and_order)
 {
   check_multigrid((grid_t){.cells = {32, 32, 32}}, 1e-8, 12);
   check_multigrid((grid_t){{20, 20, 20}, .step = 1237}, 1e-8, 12);
+  check_multigrid((grid_t){{20, 20, 20}, .halved = true}, 1e-8, 12);
   check_multigrid((grid_t){{100, 100, 1}, .empty_ranks = true}, 1e-8, 16);
   check_multigrid((grid_t){.cells = {3000, 1, 1}}, 1e-8, 16);
 }
@@ -92,6 +94,50 @@ TEST(multigrid_takes_stretched_cells_and_jumps)
     check_multigrid((grid_t){{20, 20, 20}, inclusions, .closed = closed}, 1e-8, 22);
     check_multigrid((grid_t){{20, 20, 20}, two_fluids, .closed = closed}, 1e-8, 22);
   }
+}
+
+TEST(multigrid_takes_matrices_that_are_singular_but_for_noise)
+{
+  for (int digits = 8; digits <= 16; digits++) {
+    check_multigrid((grid_t){{14, 14, 14}, .closed = true, .noise = pow(10, -digits)}, 1e-8, 24);
+    check_multigrid((grid_t){{14, 14, 14}, .closed = true, .mass = 6 * pow(10, -digits)}, 1e-8, 24);
+  }
+}
+
+static cs_status_t take_values(system_t *system)
+{
+  return cs_matrix_set_values(system->matrix, system->values + system->start[system->first]);
+}
+
+TEST(a_row_that_pins_its_unknown_anchors_its_region)
+{
+  SYSTEM(system, 1, {12, 12, 12}, .closed = true);
+  const int last = system.n - 1;
+  for (cs_lnum_t e = system.start[last]; e < system.start[last + 1]; e++)
+    system.values[e] = system.columns[e] == (cs_gnum_t)last;
+  system.b[last] = 0;
+  OK(take_values(&system));
+  check_solve(&system, CS_METHOD_MULTIGRID, 1e-8, 18);
+}
+
+TEST(positive_couplings_are_solved)
+{
+  SYSTEM(system, 1, {12, 12, 12}, .mass = 0.5);
+  for (int row = 0; row < system.n; row++)
+    for (cs_lnum_t e = system.start[row]; e < system.start[row + 1]; e++)
+      system.values[e] *= abs((int)system.columns[e] - row) == 12 ? -1 : 1;
+  OK(take_values(&system));
+  check_solve(&system, CS_METHOD_MULTIGRID, 1e-8, 40);
+}
+
+TEST(an_imbalance_within_the_tolerance_is_left_room_for)
+{
+  SYSTEM(system, 1, {12, 12, 12}, .closed = true);
+  OK(system_solve(&system, CS_METHOD_CG, 1e-6));
+  for (int i = 0; i < system.n; i++)
+    system.b[i] += 0.9e-6 * system.convergence.rhs_norm / sqrt(system.n), system.x[i] = 0;
+  OK(system_solve(&system, CS_METHOD_CG, 1e-6));
+  NEAR(system_residual(&system), 0.95e-6, 0.05e-6);
 }
 
 TEST(units_and_sign_do_not_matter)
@@ -250,7 +296,8 @@ TEST(failures_are_reported_and_leave_the_solver_fit)
     FAILS(system_solve_by(&system, solver, usual), CS_ERROR_DIVERGED, "not finite");
     if (method != CS_METHOD_BICGSTAB) {
       system_make(&system, (grid_t){{10, 9, 8}, .mass = -2}, 1);
-      FAILS(system_solve_by(&system, solver, usual), CS_ERROR_DIVERGED, "definite");
+      FAILS(system_solve_by(&system, solver, (cs_tolerance_t){1e-8, .max_iterations = 20}), CS_ERROR_DIVERGED,
+            "not definite");
       system_make(&system, (grid_t){{10, 9, 8}, .mass = -5}, 1);
       FAILS(system_solve_by(&system, solver, usual), CS_ERROR_DIVERGED, "both signs");
     }
@@ -270,7 +317,7 @@ static double rough(const int ijk[3], int axis)
 TEST(new_values_keep_refresh_or_rebuild_the_hierarchy)
 {
   const grid_t grids[] = {{.cells = {20, 20, 20}},
-                          {{20, 20, 20}, .scale = 1e9},
+                          {{20, 20, 20}, .scale = 1e-12},
                           {{20, 20, 20}, .coupling = rough},
                           {{20, 20, 20}, rough, .closed = true},
                           {{20, 20, 20}, two_fluids, .closed = true}};

@@ -11,6 +11,7 @@ static cs_status_t split(const cs_operator_t *fine, coarsen_args_t *a)
 {
   cs_stream_t *stream = fine->matrix.device.stream;
   const cs_lnum_t n = fine->matrix.n_rows;
+  CS_TRY(cs_agree(CS_OK));
   CS_TRY(cs_launch(stream, &coarsen_weigh_kernel, n, a, false));
   for (double n_undecided = 1; n_undecided > 0;) {
     CS_TRY(cs_halo_exchange(fine->halo, a->state, sizeof *a->state));
@@ -73,6 +74,7 @@ static cs_status_t extend_weights(const cs_operator_t *fine, coarsen_args_t *a, 
   CS_TRY(number(fine, a, &direct, n_coarse));
   a->coarse = direct.columns;
   CS_TRY(cs_sparse_make(&direct, &coarsen_direct_kernel, n, 1, a));
+  CS_TRY(cs_agree(CS_OK));
   CS_TRY(cs_halo_exchange(fine->halo, a->to_coarse, sizeof *a->to_coarse));
   CS_TRY(cs_sparse_make(&reach, &coarsen_reach_kernel, n, 1, a));
   CS_TRY(cs_sparse_copy_columns(&reach, &fine->matrix));
@@ -85,8 +87,11 @@ cs_status_t cs_coarsen(const cs_operator_t *fine, bool last, cs_sparse_t *interp
   CS_SCRATCH(scratch, matrix->device.stream);
   CS_SPARSE(weights, matrix->device.stream);
   const cs_lnum_t n_points = matrix->n_rows + matrix->columns.n_ghosts;
-  coarsen_args_t a = {
-      .rows = matrix->rows, .columns = matrix->columns, .row_sum = fine->row_sum, .threshold = fine->threshold};
+  coarsen_args_t a = {.rows = matrix->rows,
+                      .columns = matrix->columns,
+                      .row_sum = fine->row_sum,
+                      .threshold = fine->threshold,
+                      .may_repeat = fine->may_repeat};
   CS_NEW_ZERO(&scratch, a.state, n_points);
   CS_NEW(&scratch, a.next, n_points + 1);
   CS_NEW(&scratch, a.coarse_id, n_points);

@@ -7,6 +7,7 @@
 // A level's matrix during set-up.
 typedef struct {
   cs_sparse_t matrix; // with its diagonal
+  bool may_repeat;    // a column in a row
   cs_halo_t *halo;
   float *row_sum;   // kept apart from the entries, whose rounding would swamp it
   float *threshold; // a row depends strongly on entries at or below minus this; with ghosts

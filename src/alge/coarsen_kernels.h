@@ -11,6 +11,7 @@ typedef struct {
   cs_rows_t made, rows;
   cs_columns_t columns, coarse;
   const float *row_sum, *threshold;
+  bool may_repeat;
   int *state, *next;
   double *n_undecided;
   cs_gnum_t first_id, *coarse_id;
@@ -84,6 +85,21 @@ CS_KERNEL(coarsen_number, coarsen_args_t, a, i)
   a->coarse_id[i] = a->state[i] == POINT_COARSE ? a->first_id + (cs_gnum_t)a->next[i] : NO_COARSE_ID;
 }
 
+// The strong coupling of a row to an entry's column, which the row may name more than once: zero after the first.
+CS_INLINE float coarsen_merged(const coarsen_args_t *a, cs_index_t i, cs_lnum_t entry)
+{
+  if (!a->may_repeat)
+    return -a->rows.value[entry];
+  float sum = 0;
+  CS_FOR_ENTRIES(a->rows, i, e)
+    if (a->rows.column[e] == a->rows.column[entry] && coarsen_depends(a, i, e)) {
+      if (e < entry)
+        return 0;
+      sum -= a->rows.value[e];
+    }
+  return sum;
+}
+
 // Direct interpolation: a fine point is the mean of the coarse points that it depends on, weighted by its entries.
 CS_KERNEL(coarsen_direct, coarsen_args_t, a, i)
 {
@@ -93,11 +109,11 @@ CS_KERNEL(coarsen_direct, coarsen_args_t, a, i)
     at = cs_row_put(&a->made, at, cs_column_of(&a->coarse, a->coarse_id[i]), 1);
   else
     CS_FOR_ENTRIES(a->rows, i, e) {
-      if (!coarsen_depends(a, i, e) || a->coarse_id[a->rows.column[e]] == NO_COARSE_ID)
-        continue;
-      const float share = a->made.column ? -a->rows.value[e] / a->to_coarse[i] : 0;
-      at = cs_row_put(&a->made, at, cs_column_of(&a->coarse, a->coarse_id[a->rows.column[e]]), share);
-      sum -= a->rows.value[e];
+      const cs_gnum_t id = coarsen_depends(a, i, e) ? a->coarse_id[a->rows.column[e]] : NO_COARSE_ID;
+      const float coupling = id != NO_COARSE_ID ? coarsen_merged(a, i, e) : 0;
+      if (coupling > 0)
+        at = cs_row_put(&a->made, at, cs_column_of(&a->coarse, id), a->made.column ? coupling / a->to_coarse[i] : 0);
+      sum += coupling;
     }
   if (!a->made.column)
     a->to_coarse[i] = sum;

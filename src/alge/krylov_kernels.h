@@ -11,19 +11,21 @@ typedef enum {
   STOP_CONVERGED,
   STOP_ZERO_RHS,
   STOP_UNSURE,    // the iterations can tell no more, and the residual must be taken anew
-  STOP_BREAKDOWN, // so must it here, for BiCGStab to start again
-  STOP_INDEFINITE,
+  STOP_BREAKDOWN, // so must it here, for the method to start again
   STOP_NOT_FINITE
 } krylov_stop_t;
 
 typedef struct {
   int stop; // a krylov_stop_t, and the flag that skips the work queued after it
   int max_iterations, n_since_start;
+  bool indefinite; // seen so; but a singular matrix with noise in its values often is, and is solved all the same
   cs_convergence_t report;
-  double target, noise; // for the residual; what rounding x leaves in it
-  double floor;         // below which the recurrence must not go on
+  double tolerance, target; // for the residual with the imbalance, and without
+  double noise;             // what rounding x leaves in the residual
+  double floor;             // below which the recurrence must not go on
   double *x;
-  double scale; // of the residual, into single precision
+  double scale;        // of the residual, into single precision
+  double matrix_scale; // the preconditioner's
   double dots[2], rho, alpha, beta, omega;
 } krylov_state_t;
 
@@ -36,13 +38,13 @@ typedef struct {
   // Conjugate gradients. The direction needs no more precision than the preconditioner has.
   float *direction, *u;
   const uint32_t *row;
-  double matrix_scale;
 
   // BiCGStab works on the rows divided by their diagonal, so its r is too.
   double *p, *t, *shadow;
 
   // Only for the kernels that start.
   bool first, singular;
+  double matrix_scale;
   cs_tolerance_t tolerance;
   const double *b, *guess; // x, or its copy with ghosts
   double *x;
@@ -74,6 +76,8 @@ CS_INLINE void krylov_take_norms(const krylov_args_t *a, const double total[])
   krylov_state_t *s = a->state;
   if (a->first) {
     s->x = a->x;
+    s->indefinite = false;
+    s->matrix_scale = a->matrix_scale;
     s->max_iterations = a->tolerance.max_iterations;
     s->report.iterations = 0;
     s->report.rhs_norm = krylov_larger(sqrt(total[SUM_B]), total[MAX_B] > 0 ? total[MAX_B] : 0);
@@ -93,8 +97,10 @@ CS_INLINE void krylov_test_start(const krylov_args_t *a)
   const cs_convergence_t *report = &s->report;
   if (a->first) {
     s->report.initial_residual = report->residual;
-    s->target = fmax(fmax(a->tolerance.relative * report->rhs_norm, a->tolerance.reduction * report->residual),
-                     a->tolerance.absolute);
+    s->tolerance = fmax(fmax(a->tolerance.relative * report->rhs_norm, a->tolerance.reduction * report->residual),
+                        a->tolerance.absolute);
+    const double taken = report->imbalance < s->tolerance ? report->imbalance / s->tolerance : 0;
+    s->target = s->tolerance * fmax(sqrt(1 - taken * taken), 0.1);
   }
   krylov_stop(a, !isfinite(report->residual + report->rhs_norm) ? STOP_NOT_FINITE
                  : report->rhs_norm == 0                        ? STOP_ZERO_RHS
@@ -216,8 +222,9 @@ CS_FINISH(cg_apply, a, total)
 {
   krylov_state_t *s = a->state;
   s->alpha = s->dots[0] / total[0] / s->scale;
-  if (!(total[0] * a->matrix_scale > 0 && s->dots[0] > 0))
-    krylov_stop(a, isfinite(total[0] + s->dots[0]) ? STOP_INDEFINITE : STOP_NOT_FINITE);
+  s->indefinite |= total[0] * s->matrix_scale <= 0;
+  if (!isfinite(s->alpha) || s->alpha == 0)
+    krylov_stop(a, STOP_BREAKDOWN);
 }
 
 // The weights are about one over the scaled diagonal, and stand in for it.
@@ -237,7 +244,8 @@ CS_REDUCTION(cg_step, krylov_args_t, a, i, total, 2, 0)
 
 CS_FINISH(cg_step, a, total)
 {
-  krylov_test_step(a, sqrt(total[0]) / a->state->scale, sqrt(total[1]) / fabs(a->matrix_scale) / a->state->scale);
+  krylov_test_step(a, sqrt(total[0]) / a->state->scale,
+                   sqrt(total[1]) / fabs(a->state->matrix_scale) / a->state->scale);
 }
 
 // An iteration of BiCGStab is apply, half, smooth and step.

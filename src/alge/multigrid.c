@@ -74,6 +74,7 @@ static cs_status_t choose_scale(cs_multigrid_t *multigrid)
   finest_args_t args = finest_args(multigrid);
   double found[N_FOUND];
   CS_NEW(&scratch, args.found, N_FOUND);
+  CS_TRY(cs_agree(CS_OK));
   CS_TRY(cs_launch(pattern->stream, &finest_survey_kernel, pattern->n_rows, &args, true));
   CS_TRY(cs_fetch(pattern->stream, found, args.found, sizeof found));
   if (found[FOUND_NOT_FINITE] > 0)
@@ -86,16 +87,18 @@ static cs_status_t choose_scale(cs_multigrid_t *multigrid)
   return CS_OK;
 }
 
-static cs_status_t measure_spread(const cs_multigrid_t *multigrid, double *spread)
+// Finds the largest and the smallest ratio of the matrix's values to those of the finest level.
+static cs_status_t compare_values(const cs_multigrid_t *multigrid, double ratios[2])
 {
   const cs_level_t *finest = multigrid->levels;
   CS_SCRATCH(scratch, finest->fresh.stream);
   finest_args_t args = finest_args(multigrid);
   args.word = (uint32_t *)finest->smoother.packed.word;
   args.row = finest->row;
-  CS_NEW(&scratch, args.found, 1);
+  CS_NEW(&scratch, args.found, 2);
+  CS_TRY(cs_agree(CS_OK));
   CS_TRY(cs_launch(scratch.stream, &finest_compare_kernel, finest->n_rows, &args, true));
-  return cs_fetch(scratch.stream, spread, args.found, sizeof *spread);
+  return cs_fetch(scratch.stream, ratios, args.found, sizeof(double[2]));
 }
 
 static cs_status_t make_jacobi(cs_multigrid_t *multigrid)
@@ -122,6 +125,7 @@ static cs_status_t make_finest(cs_multigrid_t *multigrid, cs_operator_t *fine)
   level->smoother = (cs_level_matrix_t){pattern, NULL, {pattern->compact, args.word}};
   CS_NEW(&fine->matrix.device, fine->row_sum, pattern->n_rows);
   args.row_sum = fine->row_sum;
+  fine->may_repeat = true;
   CS_TRY(cs_sparse_make(&fine->matrix, &finest_rows_kernel, pattern->n_rows, 1, &args));
   return cs_sparse_set_columns(&fine->matrix, columns->first, columns->n_owned, columns->n_ghosts, columns->ghost_ids);
 }
@@ -136,6 +140,7 @@ static cs_status_t weigh_rows(cs_level_t *level, cs_operator_t *fine, float damp
   CS_NEW(&fine->matrix.device, fine->threshold, level->n_rows + columns->n_ghosts);
   CS_TRY(CS_LAUNCH(stream, level_weigh, level->n_rows, .rows = fine->matrix.rows, .row_sum = fine->row_sum,
                    .threshold = fine->threshold, .row = level->row, .damping = damping));
+  CS_TRY(cs_agree(CS_OK));
   return cs_halo_exchange(fine->halo, fine->threshold, sizeof *fine->threshold);
 }
 
@@ -166,6 +171,7 @@ static cs_status_t restrict_row_sums(const cs_level_t *level, const cs_operator_
   CS_NEW(&scratch, image, level->n_rows + level->r.columns.n_ghosts);
   CS_NEW(&coarse->matrix.device, coarse->row_sum, level->r.n_rows);
   CS_TRY(CS_LAUNCH(stream, level_transfer, level->n_rows, .rows = level->p.rows, .y = ones));
+  CS_TRY(cs_agree(CS_OK));
   CS_TRY(cs_halo_exchange(fine->halo, ones, sizeof *ones));
   CS_TRY(CS_LAUNCH(stream, level_apply, level->n_rows, .rows = fine->matrix.rows, .row_sum = fine->row_sum, .x = ones,
                    .y = image));
@@ -198,7 +204,7 @@ static cs_status_t invert(cs_level_t *level, const cs_operator_t *coarsest)
   cs_stream_t *stream = level->fresh.stream;
   const int n = level->n_rows;
   double *copies[2];
-  dense_args_t args = {.rows = coarsest->matrix.rows, .row_sum = coarsest->row_sum, .n = n};
+  dense_args_t args = {.rows = coarsest->matrix.rows, .row_sum = coarsest->row_sum, .row = level->row, .n = n};
   CS_NEW_ZERO(&level->fresh, copies[0], n * (n + 1));
   CS_NEW(&level->fresh, copies[1], n * (n + 1));
   CS_NEW(&level->fresh, args.pivot, 1);
@@ -255,14 +261,17 @@ static cs_status_t make_levels(cs_multigrid_t *multigrid, cs_operator_t operator
 
 static cs_status_t update(cs_multigrid_t *multigrid, cs_operator_t operators[2], cs_multigrid_change_t *change)
 {
-  double spread = INFINITY;
+  double ratios[2] = {INFINITY, 1};
   if (multigrid->n_levels > 0 && !multigrid->jacobi)
-    CS_TRY(measure_spread(multigrid, &spread));
+    CS_TRY(compare_values(multigrid, ratios));
+  const double spread = ratios[0] / ratios[1];
   *change = spread <= SPREAD_TO_REFRESH                     ? CS_MULTIGRID_KEPT
             : spread * multigrid->spread <= SPREAD_TO_BUILD ? CS_MULTIGRID_REFRESHED
                                                             : CS_MULTIGRID_BUILT;
-  if (*change == CS_MULTIGRID_KEPT)
+  if (*change == CS_MULTIGRID_KEPT) {
+    multigrid->scale /= ratios[0];
     return CS_OK;
+  }
   multigrid->spread = *change == CS_MULTIGRID_BUILT ? 1 : spread * multigrid->spread;
   if (*change == CS_MULTIGRID_BUILT)
     cs_multigrid_clear(multigrid);

@@ -51,7 +51,8 @@ CS_REDUCTION(finest_compare, finest_args_t, a, i, total, 0, 2)
 
 CS_FINISH(finest_compare, a, total)
 {
-  *a->found = total[0] > 0 ? total[0] / -total[1] : 1;
+  a->found[0] = total[0] > 0 ? total[0] : 1;
+  a->found[1] = total[0] > 0 ? -total[1] : 1;
 }
 
 CS_KERNEL(finest_rows, finest_args_t, a, i)
@@ -158,11 +159,14 @@ CS_KERNEL(level_apply, level_args_t, a, i)
 
 // The coarsest level is inverted by sweeping one pivot after another. A last column holds minus the row sums, so that
 // a pivot is minus the sum of the entries to its right: exactly zero in the last row of a singular region, whose
-// unknown is then held at zero.
+// unknown is then held at zero. So it is for a pivot whose inverse would blow up single precision's rounding.
+
+#define LEAST_PIVOT 1e-11 // over its row's diagonal
 
 typedef struct {
   cs_rows_t rows;
   const float *row_sum;
+  const uint32_t *row;
   int n, k;
   const double *from;
   double *to, *pivot;
@@ -179,7 +183,7 @@ CS_KERNEL(dense_fill, dense_args_t, a, i)
 CS_REDUCTION(dense_sweep, dense_args_t, a, i, total, 1, 0)
 {
   const int k = a->k, width = a->n + 1;
-  const double inverse = k >= 0 && *a->pivot > 0 ? 1 / *a->pivot : 0;
+  const double inverse = k >= 0 && *a->pivot * cs_row_weight(a->row[k]) > LEAST_PIVOT ? 1 / *a->pivot : 0;
   const double *row = a->from + i * width, *pivot_row = a->from + (cs_index_t)(k >= 0 ? k : 0) * width;
   const double own = i == k ? 0 : 1, factor = k < 0 ? 0 : i == k ? -inverse : row[k] * inverse;
   double *swept = a->to + i * width;

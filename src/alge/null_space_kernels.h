@@ -40,7 +40,7 @@ CS_KERNEL(region_join, region_args_t, a, i)
   cs_lnum_t own = region_find(a->root, (cs_lnum_t)i);
   CS_FOR_SLOTS(a->matrix.slices, i, slot) {
     const cs_lnum_t j = a->matrix.slices.column[slot];
-    if (j >= i || a->matrix.value[slot] == 0 || cs_atomic_load(&a->root[j]) == own)
+    if (j >= a->n_rows || a->matrix.value[slot] == 0 || cs_atomic_load(&a->root[j]) == own)
       continue;
     for (cs_lnum_t other = region_find(a->root, j); other != own;) {
       const cs_lnum_t high = own > other ? own : other;

@@ -208,6 +208,28 @@ static bool is_at_rounding(const krylov_state_t *state)
   return report->residual <= 16 * state->noise && report->residual <= 1e-3 * report->rhs_norm;
 }
 
+static cs_status_t give_up(const cs_solver_t *solver)
+{
+  const krylov_state_t *state = solver->args.mirror;
+  const cs_convergence_t *report = &state->report;
+  if (state->indefinite)
+    return cs_fail_together(CS_ERROR_DIVERGED,
+                            "the solve broke down after %d iterations: the matrix is not definite; use BiCGStab",
+                            report->iterations);
+  if (state->stop == STOP_NOT_FINITE)
+    return cs_fail_together(CS_ERROR_DIVERGED, "the solve met a value that is not finite, after %d iterations",
+                            report->iterations);
+  const char *hint = solver->method == CS_METHOD_BICGSTAB ? "" : "; if the matrix is not symmetric, use BiCGStab";
+  if (report->iterations >= state->max_iterations)
+    return cs_fail_together(CS_ERROR_NOT_CONVERGED,
+                            "the residual is %.3g after %d iterations, from %.3g; the tolerance is %.3g%s",
+                            report->residual, report->iterations, report->initial_residual, state->tolerance, hint);
+  return cs_fail_together(
+      CS_ERROR_DIVERGED,
+      "the solve broke down after %d iterations, at a residual of %.3g; the matrix may be singular%s",
+      report->iterations, report->residual, hint);
+}
+
 // Iterates, and starts again from the true residual for as long as that helps.
 static cs_status_t converge(cs_solver_t *solver)
 {
@@ -225,42 +247,27 @@ static cs_status_t converge(cs_solver_t *solver)
     const bool fruitless = report->residual > best / 2, exhausted = report->iterations >= state->max_iterations;
     if ((fruitless || exhausted) && is_at_rounding(state))
       break;
-    if (exhausted)
-      return cs_fail_together(CS_ERROR_NOT_CONVERGED,
-                              "the residual is %.3g after %d iterations, from %.3g; the tolerance is %.3g",
-                              report->residual, report->iterations, report->initial_residual, state->target);
-    if (fruitless && ++n_fruitless == FRUITLESS_RESTARTS)
-      return cs_fail_together(
-          CS_ERROR_DIVERGED,
-          "the solve broke down after %d iterations, at a residual of %.3g; the matrix may be singular",
-          report->iterations, report->residual);
+    if (exhausted || (fruitless && ++n_fruitless == FRUITLESS_RESTARTS))
+      return give_up(solver);
     best = fmin(best, report->residual);
     CS_TRY(advance_until_stopped(solver, 1));
   }
-  if (state->stop == STOP_NOT_FINITE)
-    return cs_fail_together(CS_ERROR_DIVERGED, "the solve met a value that is not finite, after %d iterations",
-                            report->iterations);
-  if (state->stop == STOP_INDEFINITE)
-    return cs_fail_together(
-        CS_ERROR_DIVERGED,
-        "the solve broke down after %d iterations: the matrix is not symmetric and definite; use BiCGStab",
-        report->iterations);
-  return CS_OK;
+  return state->stop == STOP_NOT_FINITE ? give_up(solver) : CS_OK;
 }
 
 // What is no error inside the library, but falls short of what a user asked for.
 static cs_status_t check_shortfall(const krylov_state_t *state)
 {
   const cs_convergence_t *report = &state->report;
-  if (state->stop == STOP_ZERO_RHS || hypot(report->residual, report->imbalance) <= state->target)
+  if (state->stop == STOP_ZERO_RHS || hypot(report->residual, report->imbalance) <= state->tolerance)
     return CS_OK;
   if (report->imbalance > 16 * state->noise)
     return cs_fail_together(CS_ERROR_NOT_CONVERGED,
                             "the matrix is singular, and b does not sum to zero over each of its regions: "
                             "that leaves a residual of %.3g; the tolerance is %.3g",
-                            report->imbalance, state->target);
+                            report->imbalance, state->tolerance);
   return cs_fail_together(CS_ERROR_NOT_CONVERGED, "rounding keeps the residual at %.3g; the tolerance is %.3g",
-                          hypot(report->residual, report->imbalance), state->target);
+                          hypot(report->residual, report->imbalance), state->tolerance);
 }
 
 // Solves for width components, and adds to the report.

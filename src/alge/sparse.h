@@ -33,8 +33,9 @@ cs_status_t cs_sparse_make(cs_sparse_t *matrix, const cs_kernel_t *kernel, cs_ln
 // Forgets the ghosts that no entry names.
 cs_status_t cs_sparse_prune(cs_sparse_t *matrix);
 
-// The product's values repeat bit for bit; the order within its rows does so only if it is to be sorted. Its starts
-// may be given, from an earlier product of the same patterns. Collective.
+// No row of the right matrix may repeat a column. The product's values repeat bit for bit; the order within its rows
+// does so only if it is to be sorted. Its starts may be given, from an earlier product of the same patterns.
+// Collective.
 cs_status_t cs_sparse_multiply(const cs_sparse_t *left, const cs_sparse_t *right, bool sorted, cs_sparse_t *product);
 
 // Collective.
