@@ -20,7 +20,7 @@ CS_INLINE vec_t boundary_area(const cs_geometry_t *g, cs_index_t face)
   return vec_load(g->area, g->n_interior_faces + face);
 }
 
-CS_REDUCTION(boundary_apply, boundary_args_t, a, face, total, 3, 1)
+CS_REDUCTION(boundary_apply, boundary_args_t, a, face, total, 3, 2)
 {
   const vec_t area = boundary_area(&a->geometry, face), given = vec_load(a->given_velocity, a->place[face]);
   const vec_t velocity = a->type[face] == CS_INLET ? given : vec_across(given, area);
@@ -32,6 +32,7 @@ CS_REDUCTION(boundary_apply, boundary_args_t, a, face, total, 3, 1)
     total[2] += vec_norm(velocity) * vec_norm(area);
   }
   total[3] = cs_max(total[3], vec_norm(velocity));
+  total[4] = cs_max(total[4], fabs(a->given_pressure[a->place[face]]));
 }
 
 // What crosses an inlet that the velocity runs along is round-off, and no excess.
@@ -39,6 +40,7 @@ CS_FINISH(boundary_apply, a, total)
 {
   a->monitor->inflow_excess = total[1] > 0 ? total[0] / (total[1] + 1e-12 * total[2]) : 0;
   a->monitor->boundary_speed = cs_max(total[3], 0);
+  a->monitor->boundary_pressure = cs_max(total[4], 0);
 }
 
 CS_KERNEL(boundary_spread_excess, boundary_args_t, a, face)

@@ -6,7 +6,7 @@
 
 #include "base/object.h"
 
-static const double DEFAULT_RELAXATION = 0.9;
+static const double DEFAULT_RELAXATION = 0.93;
 
 static bool all_finite(int n, const double values[])
 {
@@ -119,7 +119,7 @@ static cs_status_t allocate_state(cs_flow_t *flow)
                  {"time", &flow->progress.time},
                  {"dt", &flow->progress.dt},
                  {"residual", &flow->progress.residual},
-                 {"peak speed", &flow->peak_speed},
+                 {"possible speed", &flow->possible_speed}, {"peak speed", &flow->peak_speed},
                  {"energy", &flow->seen.energy},
                  {"flux norm", &flow->seen.flux_norm},
                  {"force", &flow->seen.force},
@@ -155,7 +155,7 @@ static cs_status_t allocate_work(cs_flow_t *flow, const cs_flow_setup_t *setup)
   CS_NEW(arena, flow->stiffness, n);
   CS_NEW(arena, flow->potential, n);
   CS_NEW(arena, flow->shortfall, n);
-  CS_NEW(arena, flow->divergence, n);
+  CS_NEW(arena, flow->rotation, n);
   CS_NEW(arena, flow->work, 3 * n);
   flow->velocity.source = flow->acceleration;
   const bool for_velocity = !grid->regular || cs_scheme_needs_gradient(flow->velocity.convection);

@@ -1,9 +1,6 @@
 // The inside of a flow, and the steps that its files do for each other. All are collective.
 #pragma once
 
-#include <stdlib.h>
-#define X(name, otherwise) (getenv(name) ? atof(getenv(name)) : (otherwise))
-
 #include "alge/equation.h"
 #include "flow/jobs.h"
 #include "flow/monitor.h"
@@ -56,13 +53,13 @@ struct cs_flow {
   cs_matrix_t *laplacian;
   cs_solver_t *pressure_solver;
   cs_conditions_t potential_conditions;
-  cs_real_t *potential, *shortfall, *divergence;
+  cs_real_t *potential, *shortfall, *rotation;
 
   cs_real_t *work, *gradient; // 3 and 9 a cell, with ghosts; the second is NULL where nothing needs it
 
   cs_monitor_t *monitor, seen; // on the stream, and its copy on the host
   cs_flow_progress_t progress;
-  double steps, peak_speed; // steps is that of progress, as a part of the state
+  double steps, peak_speed, possible_speed; // steps is that of progress, as a part of the state
   int n_parts;
   cs_state_part_t *parts;
 };

@@ -29,11 +29,12 @@ cs_status_t cs_flow_update_forces(cs_flow_t *flow)
   return cs_grid_exchange(flow->grid, 3, flow->acceleration);
 }
 
-// The rate at which the flow as a whole settles. The last term keeps a fluid at rest from being thrown.
+// The rate at which the flow as a whole settles: by friction, as in a duct, and by passing through. The last term keeps
+// a fluid at rest from being thrown.
 static double settling_rate(const cs_flow_t *flow)
 {
   const double length = flow->grid->length, speed = fmax(flow->seen.speed, flow->seen.boundary_speed);
-  return X("X_V", 40) * flow->velocity.diffusivity / (length * length) + X("X_U", 1) * speed / length +
+  return 40 * flow->velocity.diffusivity / (length * length) + 1.5 * speed / length +
          (flow->progress.steps < 10 ? sqrt(flow->seen.acceleration / length) : 0);
 }
 
@@ -44,8 +45,7 @@ cs_status_t cs_flow_update_rates(cs_flow_t *flow, bool pseudo_too)
                    .conditions = flow->velocity.conditions, .flux = flow->flux,
                    .force = flow->buoyant ? flow->force : NULL, .viscosity = flow->velocity.diffusivity,
                    .stiffness = flow->stiffness, .pseudo_rate = pseudo_too ? flow->pseudo_rate : NULL,
-                   .caution = 1 / flow->relaxation - 1, .least_rate = settling_rate(flow), .theta = X("X_T", 0.1),
-                   .nb = X("X_N", 1)));
+                   .caution = 1 / flow->relaxation - 1, .least_rate = settling_rate(flow)));
   if (pseudo_too)
     CS_TRY(cs_grid_exchange(grid, 1, flow->pseudo_rate));
   return cs_grid_exchange(grid, 1, flow->stiffness);
@@ -69,7 +69,7 @@ cs_status_t cs_flow_observe(cs_flow_t *flow)
                                .conditions = flow->velocity.conditions,
                                .velocity = flow->velocity.values,
                                .flux = flow->flux,
-                               .force = flow->steady ? flow->force : NULL,
+                               .force = flow->force,
                                .buoyancy = flow->buoyant ? flow->force : NULL,
                                .acceleration = flow->steady || flow->progress.steps == 0 ? flow->acceleration : NULL,
                                .pressure = flow->pressure,

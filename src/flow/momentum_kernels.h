@@ -71,9 +71,10 @@ typedef struct {
   cs_real_t viscosity;
   cs_real_t *stiffness;
   cs_real_t *pseudo_rate; // or NULL
-  cs_real_t caution, least_rate, theta, nb;
+  cs_real_t caution, least_rate;
 } rates_args_t;
 
+// Diffusion hardly limits a pseudo step, for the rotational form answers to it. Buoyancy, which lags, does.
 CS_KERNEL(momentum_rates, rates_args_t, a, cell)
 {
   const cell_rates_t rates =
@@ -81,7 +82,7 @@ CS_KERNEL(momentum_rates, rates_args_t, a, cell)
   a->stiffness[cell] = rates.convection + rates.diffusion;
   if (a->pseudo_rate)
     a->pseudo_rate[cell] =
-        a->caution * (rates.convection + a->theta * rates.diffusion) + a->nb * rates.buoyancy + a->least_rate;
+        a->caution * (rates.convection + rates.diffusion / 5) + rates.buoyancy / 2 + a->least_rate;
 }
 
 typedef struct {

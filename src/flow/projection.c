@@ -4,12 +4,9 @@
 #include "flow/projection_kernels.h"
 
 static const double STEP_TOLERANCE = 1e-4;   // of the divergence that a step starts from
-static const double STEADY_TOLERANCE = 0.05; // of that of an iteration
+static const double STEADY_TOLERANCE = 0.1;  // of that of an iteration
 static const double START_TOLERANCE = 1e-10;
 static const double FLUX_TOLERANCE = 1e-10; // no divergence below this share of the fluxes is worth removing
-
-// The share of the viscosity in the rotational form. The whole is unstable with outlets.
-static const double ROTATION = 0.5;
 
 // On an irregular mesh a projection leaves a share of the cells' divergence to the next.
 enum { START_SWEEPS = 4 };
@@ -28,14 +25,14 @@ static projection_args_t arguments(const cs_flow_t *flow)
                                            .conditions = flow->potential_conditions},
                              .viscosity = flow->velocity.diffusivity,
                              .velocity = velocity,
-                             .lift = flow->lift,
+                             .lift = flow->lift, 
                              .stiffness = flow->stiffness,
                              .density = flow->density,
-                             .rotation = X("X_R", ROTATION) * flow->velocity.diffusivity,
+                             
                              .flux = flow->flux,
                              .defect = flow->defect,
                              .shortfall = flow->shortfall,
-                             .divergence = flow->divergence,
+                             .rotation = flow->rotation,
                              .new_velocity = flow->velocity.values,
                              .diagonal = flow->laplacian->diagonal,
                              .value = flow->laplacian->value,
@@ -79,7 +76,7 @@ cs_status_t cs_project(cs_flow_t *flow, double rate)
   args.acceleration = flow->acceleration;
   args.new_pressure = flow->pressure;
   cs_convergence_t convergence;
-  CS_TRY(project(flow, &args, flow->steady ? X("X_PT", STEADY_TOLERANCE) : STEP_TOLERANCE, &convergence));
+  CS_TRY(project(flow, &args, flow->steady ? STEADY_TOLERANCE : STEP_TOLERANCE, &convergence));
   return cs_grid_exchange(flow->grid, 1, flow->pressure);
 }
 

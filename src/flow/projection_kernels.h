@@ -11,8 +11,8 @@ typedef struct {
   const unsigned char *type; // of boundary faces
   cs_field_t velocity, pressure, potential;
   const cs_real_t *lift, *acceleration, *stiffness, *pseudo_rate;
-  cs_real_t rate, density, viscosity, rotation;
-  cs_real_t *flux, *defect, *shortfall, *divergence;
+  cs_real_t rate, density, viscosity;
+  cs_real_t *flux, *defect, *shortfall, *rotation;
   cs_real_t *new_velocity, *new_pressure;
   cs_real_t *diagonal, *value; // of the Laplacian
   cs_lnum_t n_cells;
@@ -26,7 +26,7 @@ CS_INLINE bool feels_pressure(const projection_args_t *a, cs_face_t f)
 
 CS_INLINE cs_real_t face_mobility(const projection_args_t *a, cs_face_t f)
 {
-  return a->pseudo_rate ? 2 / (a->pseudo_rate[f.cell] + a->pseudo_rate[f.other]) : 1;
+  return a->pseudo_rate ? (1 / a->pseudo_rate[f.cell] + 1 / a->pseudo_rate[f.other]) / 2 : 1;
 }
 
 CS_INLINE cs_real_t face_coefficient(const projection_args_t *a, cs_face_t f)
@@ -97,19 +97,25 @@ CS_KERNEL_FOR(projection_predict_flux, projection_args_t, a, face, corrected, 0,
   a->flux[face] = shut ? 0 : vec_dot(vec_load(velocity, 0), cs_face_area(g, f)) + defect;
 }
 
-// The right-hand side for the potential. A sliver's outflow is its neighbours' doing, so it is set against their
-// volume.
+// The right-hand side for the potential, and the rotational form's part of the pressure's change: what viscosity, and in
+// a steady flow convection too, would set against the divergence. All of that would be unstable, so it takes half. A
+// sliver's outflow is its neighbours' doing, and is spread over their volume.
 CS_KERNEL(projection_shortfall, projection_args_t, a, cell)
 {
-  cs_real_t outflow = 0, from_outlets = 0, room = a->geometry.volume[cell];
-  CS_FOR_FACES(&a->geometry, cell, f) {
+  const cs_geometry_t *g = &a->geometry;
+  cs_real_t outflow = 0, from_outlets = 0, conductance = 0, room = g->volume[cell], viscosity = a->viscosity;
+  CS_FOR_FACES(g, cell, f) {
     outflow += f.sign * a->flux[f.id];
-    if (a->corrected)
-      room = cs_max(room, a->geometry.volume[f.other]);
     if (f.boundary >= 0)
       from_outlets += face_coefficient(a, f) * a->potential.conditions.value[f.boundary];
+    if (a->pseudo_rate)
+      conductance += g->conductance[f.id];
+    if (a->corrected)
+      room = cs_max(room, g->volume[f.other]);
   }
-  a->divergence[cell] = outflow / room;
+  if (a->pseudo_rate)
+    viscosity = cs_max(viscosity, a->stiffness[cell] * g->volume[cell] / conductance);
+  a->rotation[cell] = -viscosity / 2 * outflow / room;
   a->shortfall[cell] = from_outlets - outflow;
 }
 
@@ -133,8 +139,7 @@ CS_KERNEL_FOR(projection_correct_flux, projection_args_t, a, face, corrected, 0,
       face_mobility(a, f) * (a->geometry.conductance[face] * rise - wide_flux(a, f, corrected, a->potential.gradient));
 }
 
-// Over ghosts too, which need the pressure from their owners. The divergence gives the pressure the part of its change
-// that viscosity would balance: the rotational form.
+// Over ghosts too, which need only the pressure from their owners.
 CS_KERNEL(projection_correct_cells, projection_args_t, a, cell)
 {
   const cs_real_t mobility = a->pseudo_rate ? 1 / a->pseudo_rate[cell] : 1;
@@ -142,5 +147,5 @@ CS_KERNEL(projection_correct_cells, projection_args_t, a, cell)
             vec_add(vec_load(a->new_velocity, cell), -mobility, vec_load(a->potential.gradient, cell)));
   if (a->new_pressure && cell < a->n_cells)
     a->new_pressure[cell] +=
-        a->density * ((a->pseudo_rate ? 1 : a->rate) * a->potential.values[cell] - a->rotation * a->divergence[cell]);
+        a->density * ((a->pseudo_rate ? 1 : a->rate) * a->potential.values[cell] + a->rotation[cell]);
 }

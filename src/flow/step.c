@@ -4,8 +4,9 @@
 #include "flow/step_kernels.h"
 
 static const double STEP_TOLERANCE = 1e-4;  // of the imbalance that the extrapolated field leaves
-static const double SWEEP_TOLERANCE = 0.1;  // of that of an iteration
+static const double SWEEP_TOLERANCE = 0.2;  // of that of an iteration
 static const double STEADY_RESIDUAL = 1e-6; // where a steady flow has converged
+static const double RUNAWAY = 1e6; // times the possible speed, which leaves room for any nozzle
 static const double MAX_GROWTH = 1.2;       // of a step that follows a CFL number
 static const double MAX_STEP_RATIO = 4;     // beyond which the step before is no guide, and Euler's method is used
 
@@ -94,6 +95,23 @@ static cs_status_t advance(cs_flow_t *flow, double dt)
   return cs_flow_observe(flow);
 }
 
+static cs_status_t take_back(cs_flow_t *flow, const cs_carried_t *carried)
+{
+  return cs_array_copy(flow->stream, (cs_index_t)flow->grid->n_with_ghosts * carried->stride, carried->old, carried->values);
+}
+
+// The first step is rehearsed, to find the pressure that belongs to the initial fields.
+static cs_status_t advance_from_start(cs_flow_t *flow, double dt)
+{
+  CS_TRY(advance(flow, dt));
+  CS_TRY(take_back(flow, &flow->velocity));
+  for (int s = 0; s < flow->n_scalars; s++)
+    CS_TRY(take_back(flow, &flow->scalars[s]));
+  CS_TRY(cs_array_copy(flow->stream, flow->grid->n_faces, flow->old_flux, flow->flux));
+  CS_TRY(cs_array_copy(flow->stream, flow->grid->n_faces, flow->old_defect, flow->defect));
+  return advance(flow, dt);
+}
+
 // What a field's imbalances add up to, and the range of its values.
 typedef struct {
   double imbalance, max, min;
@@ -131,7 +149,7 @@ static cs_status_t relax(cs_flow_t *flow, cs_carried_t *carried)
   const bool is_velocity = carried == &flow->velocity;
   residual_t r;
   CS_TRY(sweep(flow, carried, (cs_terms_t){.cell_rate = flow->pseudo_rate, .rest = carried->values},
-               X("X_UT", SWEEP_TOLERANCE)));
+               SWEEP_TOLERANCE));
   CS_TRY(measure_residual(flow, carried->stride, (is_velocity ? flow->momentum : flow->scalar_equation)->imbalance,
                           carried->values, &r));
   carried->peak_range = fmax(carried->peak_range, r.max - r.min);
@@ -175,11 +193,22 @@ static void report(cs_flow_t *flow)
   flow->peak_speed = fmax(flow->peak_speed, flow->seen.speed);
 }
 
+// The scale of the speeds that the start, the boundaries and the forces so far could have brought about.
+static double possible_speed(cs_flow_t *flow, double dt)
+{
+  const cs_monitor_t *seen = &flow->seen;
+  const double length = flow->grid->length, time = flow->steady ? length * length / flow->velocity.diffusivity : flow->progress.time + dt;
+  const double pushed = (seen->force / flow->grid->volume + seen->boundary_pressure / flow->density / length) * time;
+  return flow->possible_speed = fmax(fmax(flow->possible_speed, seen->boundary_speed), fmax(pushed, vec_norm(flow->bulk_velocity)));
+}
+
 // Counts a step that ended with this status, or says why it failed.
 static cs_status_t conclude(cs_flow_t *flow, cs_status_t status, double dt)
 {
   if (status == CS_OK && !isfinite(flow->seen.energy + flow->seen.mean_pressure))
     status = cs_fail_together(CS_ERROR_DIVERGED, "its fields are no longer finite");
+  if (status == CS_OK && flow->seen.speed > RUNAWAY * possible_speed(flow, dt))
+    status = cs_fail_together(CS_ERROR_DIVERGED, "its speed has reached %.3g, which nothing in it could drive", flow->seen.speed);
   if (status == CS_ERROR_DIVERGED || status == CS_ERROR_NOT_CONVERGED) {
     CS_TRY(cs_agree(cs_evaluator_check(flow->formulas)));
     if (flow->steady)
@@ -203,7 +232,7 @@ static cs_status_t step(cs_flow_t *flow, double dt)
   CS_REQUIRE(flow, "flow is NULL");
   CS_REQUIRE(!flow->steady, "the flow is steady: call cs_flow_iterate");
   CS_REQUIRE(dt > 0 && isfinite(dt), "dt is %g, not a positive number", dt);
-  return conclude(flow, advance(flow, dt), dt);
+  return conclude(flow, flow->steps > 0 ? advance(flow, dt) : advance_from_start(flow, dt), dt);
 }
 
 cs_status_t cs_flow_step(cs_flow_t *flow, double dt)
@@ -271,6 +300,7 @@ cs_status_t cs_flow_start(cs_flow_t *flow, bool balance_pressure)
   }
   CS_TRY(cs_flow_observe(flow));
   report(flow);
+  flow->possible_speed = flow->seen.speed + sqrt(flow->seen.acceleration * flow->grid->length);
   return cs_boundaries_check_inflow(flow, imbalance > 1e-8 * flow->seen.flux_norm);
 }
 
