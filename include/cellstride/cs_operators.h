@@ -21,6 +21,9 @@ typedef struct cs_grid cs_grid_t;
 CS_API cs_status_t cs_grid_create(const cs_mesh_t *mesh, cs_stream_t *stream, cs_grid_t **grid);
 CS_API void cs_grid_destroy(cs_grid_t *grid);
 
+/** Every face is orthogonal and unskewed to round-off, so that no operator needs a gradient to correct for the mesh. */
+CS_API bool cs_grid_is_regular(const cs_grid_t *grid);
+
 /** The rank's faces, and their centres and area vectors on the host. A flux is positive along the area vector. */
 CS_API cs_lnum_t cs_grid_n_faces(const cs_grid_t *grid);
 CS_API const cs_real_3_t *cs_grid_face_centres(const cs_grid_t *grid);
@@ -92,8 +95,8 @@ typedef enum {
   CS_CONVECTION_CENTRED,
   CS_CONVECTION_UPWIND,        /**< first order */
   CS_CONVECTION_LINEAR_UPWIND, /**< this and the next two need the gradient */
-  CS_CONVECTION_BLENDED,       /**< centred up to a cell Peclet number of 2; beyond, towards half linear upwind */
-  CS_CONVECTION_TVD            /**< centred up to a cell Peclet number of 2; beyond, towards van Leer's limiter */
+  CS_CONVECTION_BLENDED, /**< centred up to a cell Peclet number of 2; beyond, towards a QUICK that makes no energy */
+  CS_CONVECTION_TVD      /**< centred up to a cell Peclet number of 2; beyond, towards van Leer's limiter */
 } cs_convection_t;
 
 /** The terms of: rate * (field - rest) + u . grad field - div(diffusivity grad field) = source. Zeros leave any out. */

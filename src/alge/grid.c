@@ -161,6 +161,11 @@ void cs_grid_destroy(cs_grid_t *grid)
   free(grid);
 }
 
+bool cs_grid_is_regular(const cs_grid_t *grid)
+{
+  return grid->regular;
+}
+
 cs_lnum_t cs_grid_n_faces(const cs_grid_t *grid)
 {
   return grid->n_faces;

@@ -30,9 +30,12 @@ CS_INLINE cs_real_t cs_scheme_share(cs_convection_t scheme, cs_passage_t p)
 {
   if (scheme < CS_CONVECTION_BLENDED)
     return scheme > CS_CONVECTION_CENTRED ? 1 : 0;
-  if (p.upwinding <= p.diffusion)
-    return 0;
-  return (scheme == CS_CONVECTION_BLENDED ? 0.5 : 1) * (1 - p.diffusion / p.upwinding);
+  return p.upwinding > p.diffusion ? 1 - p.diffusion / p.upwinding : 0;
+}
+
+CS_INLINE cs_real_t cs_between(cs_real_t value, cs_real_t a, cs_real_t b)
+{
+  return cs_min(cs_max(value, cs_min(a, b)), cs_max(a, b));
 }
 
 // The scheme's own rise to an interior face, given the rise to the other cell and the centred one to the face.
@@ -43,13 +46,14 @@ CS_INLINE cs_real_t cs_scheme_rise(const cs_geometry_t *g, cs_face_t f, const cs
   if (scheme == CS_CONVECTION_UPWIND)
     return upwind;
   const vec_t slope = cs_gradient_at(field, stride, outwards ? f.cell : f.other, k), d = cs_to_other(g, f);
-  if (scheme != CS_CONVECTION_TVD)
-    return upwind + vec_dot(slope, vec_add(cs_to_face(g, f), outwards ? 0 : -1, d));
-  const cs_real_t behind = 2 * vec_dot(slope, d) - rise; // the rise over the cell upwind
-  if (!(behind * rise > 0))
-    return upwind;
-  const cs_real_t limited = upwind + 2 * behind / (behind + rise) * (centred - upwind);
-  return cs_min(cs_max(limited, cs_min(rise, 0)), cs_max(rise, 0));
+  if (scheme == CS_CONVECTION_TVD) {
+    const cs_real_t behind = 2 * vec_dot(slope, d) - rise; // the rise over the cell upwind
+    return behind * rise > 0 ? cs_between(upwind + 2 * behind / (behind + rise) * (centred - upwind), 0, rise) : upwind;
+  }
+  const cs_real_t linear = upwind + vec_dot(slope, vec_add(cs_to_face(g, f), outwards ? 0 : -1, d));
+
+  // A value downwind of the two cells' mean would make kinetic energy.
+  return scheme == CS_CONVECTION_BLENDED ? cs_between((linear + centred) / 2, upwind, rise / 2) : linear;
 }
 
 // Adds what enters the cell through an interior face.
@@ -70,11 +74,7 @@ CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_fiel
       to_face += vec_dot(slope, skew);
       gain[k] += vec_dot(slope, oblique);
     }
-    if (biased > 0 && scheme == CS_CONVECTION_BLENDED && corrected) {
-      const cs_real_t up = p.flux > 0 ? 0 : rise;
-      const cs_real_t own = (to_face + cs_scheme_rise(g, f, field, stride, k, scheme, p.flux > 0, rise, to_face)) / 2;
-      to_face += 2 * biased * (cs_min(cs_max(own, cs_min(up, rise / 2)), cs_max(up, rise / 2)) - to_face);
-    } else if (biased > 0)
+    if (biased > 0)
       to_face += biased * (cs_scheme_rise(g, f, field, stride, k, corrected ? scheme : CS_CONVECTION_UPWIND, p.flux > 0,
                                           rise, to_face) -
                            to_face);

@@ -58,7 +58,8 @@ CS_INLINE cs_real_t transport_inertia(const transport_args_t *a, cs_index_t cell
 CS_INLINE cs_real_t transport_coupling(const transport_args_t *a, cs_face_t f, cs_passage_t p)
 {
   const cs_real_t diffusion = p.diffusivity * a->geometry.implicit_conductance[f.id];
-  cs_real_t added = cs_scheme_share(a->terms.convection, p) * p.upwinding;
+  const cs_convection_t scheme = a->terms.convection;
+  cs_real_t added = (scheme == CS_CONVECTION_BLENDED ? 0.5 : 1) * cs_scheme_share(scheme, p) * p.upwinding;
   const cs_real_t lacking = p.upwinding - diffusion, inertia = transport_inertia(a, f.cell);
   if (lacking - inertia / 2 > added)
     added = cs_max(added, lacking - cs_max(inertia, transport_inertia(a, f.other)) / 2);

@@ -81,8 +81,7 @@ CS_KERNEL(momentum_rates, rates_args_t, a, cell)
       cell_rates(&a->geometry, cell, a->flux, a->pseudo_rate ? a->force : NULL, &a->conditions, a->viscosity);
   a->stiffness[cell] = rates.convection + rates.diffusion;
   if (a->pseudo_rate)
-    a->pseudo_rate[cell] =
-        a->caution * (rates.convection + rates.diffusion / 5) + rates.buoyancy / 2 + a->least_rate;
+    a->pseudo_rate[cell] = a->caution * (rates.convection + rates.diffusion / 5) + rates.buoyancy / 2 + a->least_rate;
 }
 
 typedef struct {

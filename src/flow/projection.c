@@ -3,8 +3,8 @@
 #include "flow/flow.h"
 #include "flow/projection_kernels.h"
 
-static const double STEP_TOLERANCE = 1e-4;   // of the divergence that a step starts from
-static const double STEADY_TOLERANCE = 0.1;  // of that of an iteration
+static const double STEP_TOLERANCE = 1e-4;  // of the divergence that a step starts from
+static const double STEADY_TOLERANCE = 0.1; // of that of an iteration
 static const double START_TOLERANCE = 1e-10;
 static const double FLUX_TOLERANCE = 1e-10; // no divergence below this share of the fluxes is worth removing
 
@@ -25,10 +25,10 @@ static projection_args_t arguments(const cs_flow_t *flow)
                                            .conditions = flow->potential_conditions},
                              .viscosity = flow->velocity.diffusivity,
                              .velocity = velocity,
-                             .lift = flow->lift, 
+                             .lift = flow->lift,
                              .stiffness = flow->stiffness,
                              .density = flow->density,
-                             
+
                              .flux = flow->flux,
                              .defect = flow->defect,
                              .shortfall = flow->shortfall,

@@ -97,8 +97,8 @@ CS_KERNEL_FOR(projection_predict_flux, projection_args_t, a, face, corrected, 0,
   a->flux[face] = shut ? 0 : vec_dot(vec_load(velocity, 0), cs_face_area(g, f)) + defect;
 }
 
-// The right-hand side for the potential, and the rotational form's part of the pressure's change: what viscosity, and in
-// a steady flow convection too, would set against the divergence. All of that would be unstable, so it takes half. A
+// The right-hand side for the potential, and the rotational form's part of the pressure's change: what viscosity, and
+// in a steady flow convection too, would set against the divergence. All of that would be unstable, so it takes half. A
 // sliver's outflow is its neighbours' doing, and is spread over their volume.
 CS_KERNEL(projection_shortfall, projection_args_t, a, cell)
 {

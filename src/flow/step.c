@@ -6,7 +6,7 @@
 static const double STEP_TOLERANCE = 1e-4;  // of the imbalance that the extrapolated field leaves
 static const double SWEEP_TOLERANCE = 0.2;  // of that of an iteration
 static const double STEADY_RESIDUAL = 1e-6; // where a steady flow has converged
-static const double RUNAWAY = 1e6; // times the possible speed, which leaves room for any nozzle
+static const double RUNAWAY = 1e6;          // times the possible speed, which leaves room for any nozzle
 static const double MAX_GROWTH = 1.2;       // of a step that follows a CFL number
 static const double MAX_STEP_RATIO = 4;     // beyond which the step before is no guide, and Euler's method is used
 
@@ -97,7 +97,8 @@ static cs_status_t advance(cs_flow_t *flow, double dt)
 
 static cs_status_t take_back(cs_flow_t *flow, const cs_carried_t *carried)
 {
-  return cs_array_copy(flow->stream, (cs_index_t)flow->grid->n_with_ghosts * carried->stride, carried->old, carried->values);
+  return cs_array_copy(flow->stream, (cs_index_t)flow->grid->n_with_ghosts * carried->stride, carried->old,
+                       carried->values);
 }
 
 // The first step is rehearsed, to find the pressure that belongs to the initial fields.
@@ -148,8 +149,7 @@ static cs_status_t relax(cs_flow_t *flow, cs_carried_t *carried)
 {
   const bool is_velocity = carried == &flow->velocity;
   residual_t r;
-  CS_TRY(sweep(flow, carried, (cs_terms_t){.cell_rate = flow->pseudo_rate, .rest = carried->values},
-               SWEEP_TOLERANCE));
+  CS_TRY(sweep(flow, carried, (cs_terms_t){.cell_rate = flow->pseudo_rate, .rest = carried->values}, SWEEP_TOLERANCE));
   CS_TRY(measure_residual(flow, carried->stride, (is_velocity ? flow->momentum : flow->scalar_equation)->imbalance,
                           carried->values, &r));
   carried->peak_range = fmax(carried->peak_range, r.max - r.min);
@@ -197,9 +197,11 @@ static void report(cs_flow_t *flow)
 static double possible_speed(cs_flow_t *flow, double dt)
 {
   const cs_monitor_t *seen = &flow->seen;
-  const double length = flow->grid->length, time = flow->steady ? length * length / flow->velocity.diffusivity : flow->progress.time + dt;
+  const double length = flow->grid->length,
+               time = flow->steady ? length * length / flow->velocity.diffusivity : flow->progress.time + dt;
   const double pushed = (seen->force / flow->grid->volume + seen->boundary_pressure / flow->density / length) * time;
-  return flow->possible_speed = fmax(fmax(flow->possible_speed, seen->boundary_speed), fmax(pushed, vec_norm(flow->bulk_velocity)));
+  return flow->possible_speed =
+             fmax(fmax(flow->possible_speed, seen->boundary_speed), fmax(pushed, vec_norm(flow->bulk_velocity)));
 }
 
 // Counts a step that ended with this status, or says why it failed.
@@ -208,7 +210,8 @@ static cs_status_t conclude(cs_flow_t *flow, cs_status_t status, double dt)
   if (status == CS_OK && !isfinite(flow->seen.energy + flow->seen.mean_pressure))
     status = cs_fail_together(CS_ERROR_DIVERGED, "its fields are no longer finite");
   if (status == CS_OK && flow->seen.speed > RUNAWAY * possible_speed(flow, dt))
-    status = cs_fail_together(CS_ERROR_DIVERGED, "its speed has reached %.3g, which nothing in it could drive", flow->seen.speed);
+    status = cs_fail_together(CS_ERROR_DIVERGED, "its speed has reached %.3g, which nothing in it could drive",
+                              flow->seen.speed);
   if (status == CS_ERROR_DIVERGED || status == CS_ERROR_NOT_CONVERGED) {
     CS_TRY(cs_agree(cs_evaluator_check(flow->formulas)));
     if (flow->steady)
