@@ -93,9 +93,9 @@ class Lab:
         """The cells' volumes and these fields, at the end."""
         from vtkmodules.util.numpy_support import vtk_to_numpy
         from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
-        from vtkmodules.vtkIOXML import vtkXMLPUnstructuredGridReader
-        reader, sizes = vtkXMLPUnstructuredGridReader(), vtkCellSizeFilter()
-        reader.SetFileName(str(max((self.folder / name / 'fields').glob('*.pvtu'))))
+        from vtkmodules.vtkIOXML import vtkXMLGenericDataObjectReader
+        reader, sizes = vtkXMLGenericDataObjectReader(), vtkCellSizeFilter()
+        reader.SetFileName(str(max((self.folder / name / 'fields').glob('step_??????.*vtu'))))
         sizes.SetInputConnection(reader.GetOutputPort())
         sizes.Update()
         return [vtk_to_numpy(sizes.GetOutput().GetCellData().GetArray(field)) for field in ('Volume', *fields)]

@@ -86,13 +86,19 @@ static void on_all(formula_t *formula, void (*check)(setting_t *s, int stride))
   }
 }
 
+// Gauss's theorem is exact with one point a face only if the faces are flat.
+static double tolerance(const setting_t *s)
+{
+  return s->kind == DISTORTED && s->dimension == 3 ? 0.05 : 1e-9;
+}
+
 // Every cell's result is these values.
 static void expect(setting_t *s, int width, const double values[])
 {
   const double *result = fetch(&s->host, s->result, (int64_t)s->n_cells * width);
   int64_t n_wrong = 0;
   for (int64_t i = 0; i < (int64_t)s->n_cells * width; i++)
-    n_wrong += !(fabs(result[i] - values[i % width]) < 1e-9);
+    n_wrong += !(fabs(result[i] - values[i % width]) < tolerance(s));
   CU_ASSERT(n_wrong == 0);
 }
 
@@ -198,7 +204,7 @@ static void check_equation(setting_t *s, int stride)
   double error = 0;
   for (int64_t i = 0; i < (int64_t)s->n_cells * stride; i++)
     error = fmax(error, fabs(found[i] - exact[i]));
-  NEAR(error, 0, 1e-4);
+  NEAR(error, 0, fmax(1e-6, tolerance(s)));
 }
 
 static void check_small_equation(setting_t *s, int stride)

@@ -6,7 +6,6 @@ import signal
 import struct
 import subprocess
 import time
-import unittest
 import zlib
 
 import cases
@@ -65,7 +64,6 @@ class Restarts(cases.CaseTest):
     def test_so_do_cfl_steps(self):
         self.assert_same_bits(heated({'cfl': 1, 'steps': 20}), heated({'cfl': 1, 'steps': 7}))
 
-    @unittest.expectedFailure  # multigrid keeps a hierarchy from earlier matrices, which a checkpoint does not hold
     def test_so_do_steady_iterations(self):
         self.assert_same_bits(heated('steady'), {**heated('steady'), 'solver': {'max_iterations': 23}})
 

@@ -42,7 +42,8 @@ typedef enum {
 /**
  * A field's conditions, by boundary face. Where they are given, its value there is value + weight * inside, with inside
  * its value on the face's normal, as far in as the cell's centre. So a fixed value has weight 0, and a slope s along
- * the outward normal has weight 1 and value s times that distance. A NULL array is zeros.
+ * the outward normal has weight 1 and value s times that distance. A NULL array is zeros; kind is NULL on all ranks or
+ * on none.
  */
 typedef struct {
   const cs_real_t *value; /**< stride for each face */
@@ -59,8 +60,8 @@ typedef enum {
 } cs_gradient_method_t;
 
 /**
- * Exact for a linear field. NULL conditions leave every face free; a cell with too few neighbours to extrapolate from
- * takes no slope across its free faces. Collective.
+ * Exact for a linear field, Green-Gauss if faces are flat. NULL conditions leave every face free; a cell with too few
+ * neighbours to extrapolate from takes no slope across its free faces. Collective.
  */
 CS_API cs_status_t cs_gradient(cs_grid_t *grid, cs_gradient_method_t method, int stride, const cs_real_t field[],
                                const cs_conditions_t *conditions, cs_real_t gradient[]);

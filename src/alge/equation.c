@@ -72,6 +72,13 @@ void cs_equation_destroy(cs_equation_t *equation)
   free(equation);
 }
 
+static cs_status_t give_each_component_a_diagonal(cs_equation_t *equation)
+{
+  CS_NEW(&equation->arena, equation->matrix->shift, 3 * (cs_index_t)equation->grid->n_cells);
+  cs_solver_destroy(equation->solver);
+  return cs_solver_create(equation->matrix, CS_METHOD_BICGSTAB, 3, &equation->solver);
+}
+
 static cs_status_t assemble(cs_equation_t *equation, const cs_field_t *field, const cs_terms_t *terms)
 {
   CS_REQUIRE(equation, "equation is NULL");
@@ -79,10 +86,14 @@ static cs_status_t assemble(cs_equation_t *equation, const cs_field_t *field, co
   CS_TRY(check_terms(grid, field, terms, equation->imbalance));
   CS_REQUIRE(field->stride == equation->stride, "field has stride %d, and the equation %d", field->stride,
              equation->stride);
+  if (field->stride == 3 && field->conditions.kind && !equation->matrix->shift)
+    CS_TRY(give_each_component_a_diagonal(equation));
   transport_args_t args = arguments(grid, field, terms, equation->imbalance);
   args.diagonal = equation->matrix->diagonal;
   args.value = equation->matrix->value;
-  return cs_launch(grid->stream, &transport_assemble_kernel, grid->n_cells, &args, false);
+  args.shift = equation->matrix->shift;
+  CS_TRY(cs_launch(grid->stream, &transport_assemble_kernel, grid->n_cells, &args, false));
+  return args.shift ? cs_launch(grid->stream, &transport_free_slip_kernel, grid->n_cells, &args, false) : CS_OK;
 }
 
 cs_status_t cs_equation_assemble(cs_equation_t *equation, const cs_field_t *field, const cs_terms_t *terms)

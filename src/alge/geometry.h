@@ -25,34 +25,45 @@ typedef struct {
   cs_lnum_t boundary;        // its number among the boundary faces; negative inside
   cs_real_t sign;            // makes a flux positive out of the cell
   cs_lnum_t slot, end;
+  cs_lnum_t next_entry, next_other; // loaded a turn ahead, so that the wait for them is hidden
 } cs_face_t;
 
 // Face id, from its first cell.
 CS_INLINE cs_face_t cs_face_at(const cs_geometry_t *g, cs_index_t id)
 {
   const cs_lnum_t cell = g->face_cells[2 * id], other = g->face_cells[2 * id + 1];
-  const cs_face_t f = {(cs_lnum_t)id, cell, other < 0 ? cell : other, (cs_lnum_t)id - g->n_interior_faces, 1, 0, 0};
+  const cs_face_t f = {
+      (cs_lnum_t)id, cell, other < 0 ? cell : other, (cs_lnum_t)id - g->n_interior_faces, 1, 0, 0, 0, 0};
   return f;
+}
+
+CS_INLINE void cs_look_ahead(const cs_geometry_t *g, cs_face_t *f)
+{
+  const cs_lnum_t next = f->slot + CS_SLICE;
+  f->next_entry = next < f->end ? g->slot_faces[next] : CS_NO_FACE;
+  f->next_other = next < f->end ? g->slices.column[next] : 0;
 }
 
 CS_INLINE cs_face_t cs_before_faces(const cs_geometry_t *g, cs_index_t cell)
 {
-  const cs_lnum_t *start = g->slices.start + (uint32_t)cell / CS_SLICE;
-  const cs_face_t f = {0,       (cs_lnum_t)cell, 0, 0, 0, start[0] + (cs_lnum_t)((uint32_t)cell % CS_SLICE) - CS_SLICE,
-                       start[1]};
+  const cs_lnum_t *start = g->slices.start + (uint32_t)cell / CS_SLICE, lane = (cs_lnum_t)((uint32_t)cell % CS_SLICE);
+  cs_face_t f = {0, (cs_lnum_t)cell, 0, 0, 0, start[0] + lane - CS_SLICE, start[1], 0, 0};
+  cs_look_ahead(g, &f);
   return f;
 }
 
 CS_INLINE bool cs_next_face(const cs_geometry_t *g, cs_face_t *f)
 {
-  if ((f->slot += CS_SLICE) >= f->end)
+  const cs_lnum_t entry = f->next_entry;
+  if (entry == CS_NO_FACE)
     return false;
-  const cs_lnum_t entry = g->slot_faces[f->slot];
-  f->other = g->slices.column[f->slot];
+  f->slot += CS_SLICE;
+  f->other = f->next_other;
   f->id = entry < 0 ? ~entry : entry;
   f->sign = entry < 0 ? -1 : 1;
   f->boundary = f->id - g->n_interior_faces;
-  return entry != CS_NO_FACE;
+  cs_look_ahead(g, f);
+  return true;
 }
 
 #define CS_FOR_FACES(geometry, cell, f) for (cs_face_t f = cs_before_faces(geometry, cell); cs_next_face(geometry, &f);)

@@ -40,7 +40,8 @@ void cs_matrix_destroy(cs_matrix_t *matrix)
 cs_matrix_view_t cs_matrix_view(const cs_matrix_t *matrix)
 {
   const cs_pattern_t *pattern = matrix->pattern;
-  return (cs_matrix_view_t){pattern->slices, pattern->compact, pattern->offset, matrix->diagonal, matrix->value};
+  return (cs_matrix_view_t){pattern->slices,  pattern->compact, pattern->offset,
+                            matrix->diagonal, matrix->value,    matrix->shift};
 }
 
 // Gives kernels an array of the user's: itself if they reach it, else a copy.

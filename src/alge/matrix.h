@@ -10,6 +10,7 @@ struct cs_matrix {
   const cs_pattern_t *pattern;
   cs_real_t *diagonal; // by row
   cs_real_t *value;    // by slot; zero in a slot that names its own row
+  cs_real_t *shift;    // NULL, or by row and component: added to the diagonal, for BiCGStab on vectors of three
   cs_arena_t arena;
 
   // Of a matrix that was made from a user's rows.

@@ -9,7 +9,7 @@ typedef struct {
   cs_slices_t slices;
   cs_compact_t compact;
   const uint16_t *offset;
-  const double *diagonal, *value;
+  const double *diagonal, *value, *shift;
 } cs_matrix_view_t;
 
 // A row's sum counts as zero if it is no more than the rounding of its entries. A region of such rows is singular.
@@ -88,4 +88,10 @@ CS_INLINE void cs_matrix_product(const cs_matrix_view_t *matrix, cs_slice_t slic
     for (int c = 0; c < x.width; c++)
       y[c][k] = fma(factor, own[c][k], y[c][k]);
   }
+  if (x.width == 3 && matrix->shift)
+    CS_FOR_LANES(lane, slice.n_lanes) {
+      CS_UNROLL
+      for (int c = 0; c < x.width; c++)
+        y[c][CS_OWN(lane)] += matrix->shift[cs_slice_row(slice, lane) * 3 + c] * own[c][CS_OWN(lane)];
+    }
 }

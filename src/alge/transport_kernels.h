@@ -8,7 +8,7 @@ typedef struct {
   cs_field_t field;
   cs_terms_t terms;
   cs_real_t *result;
-  cs_real_t *diagonal, *value; // of the matrix
+  cs_real_t *diagonal, *value, *shift; // of the matrix
 } transport_args_t;
 
 // Convection or diffusion alone, per volume.
@@ -80,8 +80,6 @@ CS_INLINE cs_real_t transport_through_boundary(const transport_args_t *a, cs_fac
     gain[k] += (p.diffusion - carried) * (rim.value[k] - rim.inside[k]) - p.flux * (rim.inside[k] - own) - lost * own;
   }
   const cs_real_t diffusion = p.diffusivity * g->implicit_conductance[f.id];
-  if (stride == 3 && rim.kind == CS_FACE_SYMMETRY)
-    return diffusion;
   if (stride == 3 && rim.kind == CS_FACE_WEDGE) {
     const vec_t area = cs_face_area(g, f), sideways = vec_across(area, g->wedge_normal);
     return diffusion * vec_dot(sideways, sideways) / vec_dot(area, area);
@@ -114,6 +112,23 @@ CS_KERNEL_FOR(transport_assemble, transport_args_t, a, cell, form, CS_FORMS)
   }
   a->diagonal[cell] = diagonal;
   cs_store(a->result, cell, stride, gain);
+}
+
+// Adds planes of symmetry to a vector's matrix. They hold only the part across them: each component gets its row's sum
+// of that projection, the least of which goes on the diagonal that they share.
+CS_KERNEL(transport_free_slip, transport_args_t, a, cell)
+{
+  const cs_geometry_t *g = &a->geometry;
+  vec_t held = vec(0, 0, 0);
+  CS_FOR_FACES(g, cell, f)
+    if (f.boundary >= 0 && cs_rim_kind(&a->field.conditions, f) == CS_FACE_SYMMETRY) {
+      const vec_t area = cs_face_area(g, f), sizes = vec(fabs(area.x), fabs(area.y), fabs(area.z));
+      const cs_real_t diffusion = cs_passage(g, f, &a->terms).diffusivity * g->implicit_conductance[f.id];
+      held = vec_add(held, diffusion * (sizes.x + sizes.y + sizes.z) / vec_dot(area, area), sizes);
+    }
+  const cs_real_t least = cs_min(held.x, cs_min(held.y, held.z));
+  a->diagonal[cell] += least;
+  vec_store(a->shift, cell, vec_sub(held, vec(least, least, least)));
 }
 
 typedef struct {

@@ -67,7 +67,7 @@ static cs_status_t classify(cs_flow_t *flow, const cs_flow_setup_t *setup, const
   CS_NEW(scratch, velocity_kind, n);
   CS_NEW(scratch, pressure_kind, n);
   CS_NEW(scratch, at_outlet, n);
-  int open = 0;
+  int has_outlet = 0, has_symmetry = 0;
   for (cs_lnum_t face = 0; face < n; face++) {
     const int condition = layout->condition[face];
     type[face] = (unsigned char)(condition < 0 ? CS_SYMMETRY : setup->conditions[condition].type);
@@ -78,15 +78,18 @@ static cs_status_t classify(cs_flow_t *flow, const cs_flow_setup_t *setup, const
                           : type[face] == CS_SYMMETRY ? CS_FACE_SYMMETRY
                                                       : CS_FACE_FREE;
     at_outlet[face] = type[face] == CS_OUTLET;
-    open |= type[face] == CS_OUTLET;
+    has_outlet |= type[face] == CS_OUTLET;
+    has_symmetry |= type[face] == CS_SYMMETRY;
   }
   CS_NEW_COPY(&flow->arena, flow->boundary_types, n, type);
-  CS_NEW_COPY(&flow->arena, flow->velocity.conditions.kind, n, velocity_kind);
   CS_NEW_COPY(&flow->arena, flow->velocity.conditions.weight, n, at_outlet);
   CS_NEW_COPY(&flow->arena, flow->pressure_conditions.kind, n, pressure_kind);
   flow->potential_conditions.kind = flow->pressure_conditions.kind;
-  CS_TRY(cs_allreduce(&open, 1, MPI_INT, MPI_MAX));
-  flow->closed = !open;
+  CS_TRY(cs_allreduce(&has_outlet, 1, MPI_INT, MPI_MAX));
+  CS_TRY(cs_allreduce(&has_symmetry, 1, MPI_INT, MPI_MAX));
+  flow->closed = !has_outlet;
+  if (has_symmetry)
+    CS_NEW_COPY(&flow->arena, flow->velocity.conditions.kind, n, velocity_kind);
   return CS_OK;
 }
 

@@ -169,8 +169,7 @@ static cs_status_t allocate_work(cs_flow_t *flow, const cs_flow_setup_t *setup)
   CS_TRY(cs_equation_create(grid, 3, &flow->momentum));
   if (flow->n_scalars > 0)
     CS_TRY(cs_equation_create(grid, 1, &flow->scalar_equation));
-  CS_TRY(cs_matrix_on_pattern(grid->pattern, &flow->laplacian));
-  return cs_solver_create(flow->laplacian, CS_METHOD_MULTIGRID, 1, &flow->pressure_solver);
+  return cs_matrix_on_pattern(grid->pattern, &flow->laplacian);
 }
 
 // Asks for values at the cells' centres, unless they are zero; *out is made if there is none.

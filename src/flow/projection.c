@@ -44,6 +44,10 @@ cs_status_t cs_projection_assemble(cs_flow_t *flow, const cs_real_t *pseudo_rate
   projection_args_t args = arguments(flow);
   args.pseudo_rate = pseudo_rate;
   CS_TRY(cs_launch(flow->stream, &projection_assemble_kernel, flow->grid->n_cells, &args, false));
+
+  // A refreshed hierarchy would depend on matrices that no checkpoint holds.
+  cs_solver_destroy(flow->pressure_solver);
+  CS_TRY(cs_solver_create(flow->laplacian, CS_METHOD_MULTIGRID, 1, &flow->pressure_solver));
   return cs_solver_update(flow->pressure_solver);
 }
 
