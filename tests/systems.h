@@ -10,12 +10,12 @@ typedef double coupling_t(const int ijk[3], int axis);
 typedef struct {
   int cells[3];
   coupling_t *coupling; // NULL for ones
-  bool closed;          // else the value is zero past the side of greatest x
   double scale;         // of the matrix; 0 for 1
   double mass, wind;    // added to the diagonal; a flux along x, centred
   double noise;         // a relative error in each diagonal entry
-  bool halved;          // each coupling is given as two entries
   int step;             // row r is cell r * step, modulo their number, with which it shares no factor; 0 for 1
+  bool closed;          // else the value is zero past the side of greatest x
+  bool halved;          // each coupling is given as two entries
   bool empty_ranks;     // the even ones, if there are several
 } grid_t;
 

@@ -67,7 +67,7 @@ CS_INLINE double krylov_diagonal(const krylov_args_t *a, cs_index_t row)
 
 CS_INLINE void krylov_stop(const krylov_args_t *a, krylov_stop_t why)
 {
-  a->state->stop = why;
+  a->state->stop = (int)why;
   *a->mirror = *a->state;
 }
 

@@ -69,7 +69,8 @@ static cs_status_t find_fault(cs_arena_t *scratch, const cs_kernel_t *kernel, im
 
 static cs_status_t read_starts(cs_arena_t *scratch, const cs_lnum_t row_start[], import_args_t *a, cs_lnum_t *n_entries)
 {
-  const cs_lnum_t n_rows = a->numbering.n_owned, none = 0;
+  static const cs_lnum_t none = 0;
+  const cs_lnum_t n_rows = a->numbering.n_owned;
   cs_lnum_t row;
   CS_TRY(reach(scratch, (cs_argument_t){"row_start", n_rows > 0 ? row_start : &none}, n_rows + 1, sizeof *row_start,
                &a->row_start));
@@ -105,7 +106,7 @@ static cs_status_t import_pattern(cs_matrix_t *matrix, cs_lnum_t n_rows, const c
   cs_gnum_t *first;
   CS_NEW(&off_diagonal.host, first, cs_n_ranks() + 1);
   CS_TRY(cs_number_blocks((cs_gnum_t)n_rows, first));
-  import_args_t a = {.numbering = {first[cs_rank()], n_rows}, .n_columns = first[cs_n_ranks()]};
+  import_args_t a = {.numbering = {.first = first[cs_rank()], .n_owned = n_rows}, .n_columns = first[cs_n_ranks()]};
   CS_TRY(read_starts(&scratch, row_start, &a, &matrix->n_entries));
   CS_TRY(reach(&scratch, CS_ARGUMENT(columns), matrix->n_entries, sizeof *columns, &a.columns));
   CS_NEW_COPY(&matrix->arena, matrix->row_start, n_rows + 1, a.row_start);

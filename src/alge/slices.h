@@ -71,11 +71,12 @@ CS_INLINE cs_index_t cs_slice_row(cs_slice_t slice, int lane)
   for (cs_lnum_t group = (slice).first_group, n = (slice).n_groups; n > 0; group += CS_BATCH, n -= CS_BATCH)
 
 // Sets an array to a lane's slots of a batch, and to zero past the last.
-#define CS_READ_BATCH(batch, by_slot, group, n, lane) \
-  CS_UNROLL                                           \
-  for (int k_ = 0; k_ < CS_BATCH; k_++)               \
-  (batch)[k_] =                                       \
-      k_ == 0 || k_ < (n) ? CS_READ_ONCE((by_slot) + ((cs_index_t)(group)*CS_SLICE + (lane)) + k_ * CS_SLICE) : 0
+#define CS_READ_BATCH(batch, by_slot, group, n, lane)                                                               \
+  CS_UNROLL                                                                                                         \
+  for (int k_ = 0; k_ < CS_BATCH; k_++)                                                                             \
+  (batch)[k_] = k_ == 0 || k_ < (n)                                                                                 \
+                    ? CS_READ_ONCE((by_slot) + ((cs_index_t)(group)*CS_SLICE + (lane)) + (cs_index_t)k_ * CS_SLICE) \
+                    : 0
 
 // The columns of a lane's batch, but for their offsets. Call it after the batch's other reads: the branch keeps a GPU's
 // compiler from putting those off.

@@ -169,7 +169,7 @@ static cs_status_t append(const cs_sparse_t *matrix, const cs_columns_t *rows, c
   CS_NEW(&host, tail.value, parcel->n);
   for (cs_lnum_t k = 0, e = 0; k <= rows->n_ghosts; k++) {
     tail.start[k] = matrix->n_entries + e;
-    for (; e < parcel->n && parcel->entries[e].row == rows->ghost_ids[k]; e++)
+    for (; k < rows->n_ghosts && e < parcel->n && parcel->entries[e].row == rows->ghost_ids[k]; e++)
       cs_row_put(&tail, e, cs_column_of(&longer->host_columns, parcel->entries[e].column),
                  (float)parcel->entries[e].value);
   }

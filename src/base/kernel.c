@@ -32,7 +32,7 @@ static bool run_chunk(const cs_kernel_t *kernel, cs_lanes_t lanes, const void *a
   bool compiled = true;
   do { // runs that follow each other make one loop
     cs_index_t length = lanes.runs ? 0 : last - run;
-    while (run + length < last && lanes.runs[run + length] == lanes.runs[run] + length)
+    while (lanes.runs && run + length < last && lanes.runs[run + length] == lanes.runs[run] + length)
       length++;
     const cs_index_t begin = CS_WARP * (lanes.runs && length ? lanes.runs[run] : run), end = begin + CS_WARP * length;
     compiled &=
@@ -84,7 +84,7 @@ static cs_status_t call_between(const cs_range_t *range)
 
 static cs_status_t launch_on_host(const cs_kernel_t *kernel, const cs_range_t *range, const void *args)
 {
-  double totals[CS_MAX_TOTALS];
+  double totals[CS_MAX_TOTALS] = {0};
   clear_totals(kernel, totals);
   if (range->order)
     CS_TRY(run_on_host(kernel, lanes_of(range, true), args, totals));
