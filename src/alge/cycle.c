@@ -1,6 +1,9 @@
 #include "alge/cycle_kernels.h"
 #include "alge/multigrid.h"
 
+// Each level's correction falls a little short, and over many levels that adds up.
+static const float COARSE_GAIN = 1.05F;
+
 static cs_status_t run(const cs_level_matrix_t *matrix, const cs_kernel_t *kernel, cycle_args_t args, float *gathered)
 {
   args.matrix = matrix->packed;
@@ -20,7 +23,8 @@ static cs_status_t cycle(const cs_level_t *level, const cs_level_t *coarsest, do
     return solve_coarsest(level);
   const cs_level_t *next = level + 1;
   const cycle_args_t here = {.row = level->row, .u = level->u, .t = level->t, .coarse = next->u, .dots = dots};
-  const cycle_args_t down = {.row = next->row, .t = level->t, .coarse = next == coarsest ? next->t : next->u};
+  const cycle_args_t down = {
+      .gain = dots ? 1 : COARSE_GAIN, .row = next->row, .t = level->t, .coarse = next == coarsest ? next->t : next->u};
   CS_TRY(run(&level->smoother, &cycle_residual_kernel, here, level->u));
   CS_TRY(run(&level->restriction, &cycle_restrict_kernel, down, level->t));
   CS_TRY(cycle(next, coarsest, NULL));

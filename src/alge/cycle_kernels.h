@@ -8,6 +8,7 @@ typedef struct {
   cs_packed_t matrix;
   const uint32_t *row; // of the level that is written
   float *u, *t, *coarse;
+  float gain; // of the restriction
   const double *inverse;
   double *dots;
 } cycle_args_t;
@@ -37,7 +38,7 @@ CS_KERNEL(cycle_restrict, cycle_args_t, a, i)
   float sum[CS_OWN_LANES];
   cs_packed_product(&a->matrix, slice, a->t, NULL, sum);
   FOR_ROWS(slice, lane)
-    a->coarse[cs_slice_row(slice, lane)] = cs_row_weight(row[CS_OWN(lane)]) * sum[CS_OWN(lane)];
+    a->coarse[cs_slice_row(slice, lane)] = a->gain * cs_row_weight(row[CS_OWN(lane)]) * sum[CS_OWN(lane)];
 }
 
 CS_KERNEL(cycle_correct, cycle_args_t, a, i)
