@@ -44,6 +44,9 @@ cs_status_t cs_gpu_graph_record(cs_stream_t *stream, cs_work_t *work, void *cont
 cs_status_t cs_gpu_graph_launch(cs_stream_t *stream, void *graph);
 cs_status_t cs_gpu_graph_destroy(void *graph);
 
+// Ends the thread's NVTX range, and starts one of this name unless it is NULL.
+void cs_gpu_show_range(const char *name);
+
 // Memory of any kind but the host's.
 cs_status_t cs_gpu_alloc(cs_stream_t *stream, cs_memory_t memory, size_t bytes, void **block);
 cs_status_t cs_gpu_free(cs_stream_t *stream, cs_memory_t memory, void *block);

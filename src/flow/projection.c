@@ -1,4 +1,5 @@
 // Face fluxes from the velocity, and the projection that frees both of divergence.
+#include "base/timeline.h"
 #include "cellstride/cs_array.h"
 #include "flow/flow.h"
 #include "flow/projection_kernels.h"
@@ -43,6 +44,7 @@ cs_status_t cs_projection_assemble(cs_flow_t *flow, const cs_real_t *pseudo_rate
 {
   projection_args_t args = arguments(flow);
   args.pseudo_rate = pseudo_rate;
+  cs_timeline_turn(CS_TIME_PRESSURE);
   CS_TRY(cs_launch(flow->stream, &projection_assemble_kernel, flow->grid->n_cells, &args, false));
 
   // A refreshed hierarchy would depend on matrices that no checkpoint holds.
@@ -57,6 +59,7 @@ static cs_status_t solve_potential(cs_flow_t *flow, double relative, double abso
                                     .absolute = absolute * flow->tolerance_factor};
   CS_TRY(cs_solver_run_from_zero(flow->pressure_solver, tolerance, flow->shortfall, flow->potential, convergence));
   flow->progress.pressure_iterations = convergence->iterations;
+  cs_timeline_turn(CS_TIME_CORRECTION);
   return cs_grid_exchange(flow->grid, 1, flow->potential);
 }
 
@@ -79,6 +82,7 @@ cs_status_t cs_project(cs_flow_t *flow, double rate)
   args.pseudo_rate = flow->pseudo_rate;
   args.acceleration = flow->acceleration;
   args.new_pressure = flow->pressure;
+  cs_timeline_turn(CS_TIME_PRESSURE);
   cs_convergence_t convergence;
   CS_TRY(project(flow, &args, flow->steady ? STEADY_TOLERANCE : STEP_TOLERANCE, &convergence));
   return cs_grid_exchange(flow->grid, 1, flow->pressure);

@@ -1,4 +1,5 @@
 // A time step, and an iteration of a steady flow, which is a step of its own length in each cell.
+#include "base/timeline.h"
 #include "cellstride/cs_array.h"
 #include "flow/flow.h"
 #include "flow/step_kernels.h"
@@ -47,12 +48,14 @@ static cs_status_t sweep(cs_flow_t *flow, cs_carried_t *carried, cs_terms_t term
   terms.diffusivity = carried->diffusivity;
   terms.source = carried->source;
   terms.backflow = is_velocity ? BACKFLOW : 0;
+  cs_timeline_turn(is_velocity ? CS_TIME_MOMENTUM : CS_TIME_SCALARS);
   cs_field_t field;
   CS_TRY(cs_flow_view(flow, carried, &field));
   CS_TRY(cs_equation_assemble(equation, &field, &terms));
   CS_TRY(cs_equation_solve(equation, fmin(tolerance * flow->tolerance_factor, 0.5), carried->values));
   if (is_velocity)
     flow->progress.velocity_iterations = equation->convergence.iterations;
+  cs_timeline_turn(CS_TIME_MOMENTUM);
   return CS_OK;
 }
 
@@ -175,6 +178,7 @@ static cs_status_t iterate(cs_flow_t *flow)
   CS_TRY(cs_flow_update_rates(flow, renew));
   if (renew)
     CS_TRY(cs_projection_assemble(flow, flow->pseudo_rate));
+  cs_timeline_turn(CS_TIME_MOMENTUM);
   for (int s = 0; s < flow->n_scalars; s++)
     CS_TRY(relax(flow, &flow->scalars[s]));
   CS_TRY(cs_flow_update_forces(flow));
@@ -249,7 +253,7 @@ static cs_status_t step(cs_flow_t *flow, double dt)
 
 cs_status_t cs_flow_step(cs_flow_t *flow, double dt)
 {
-  return CS_PUBLIC(step(flow, dt));
+  return CS_PUBLIC(CS_TIMED(CS_TIME_MOMENTUM, step(flow, dt)));
 }
 
 static cs_status_t step_steady(cs_flow_t *flow)
@@ -261,7 +265,7 @@ static cs_status_t step_steady(cs_flow_t *flow)
 
 cs_status_t cs_flow_iterate(cs_flow_t *flow)
 {
-  return CS_PUBLIC(step_steady(flow));
+  return CS_PUBLIC(CS_TIMED(CS_TIME_MOMENTUM, step_steady(flow)));
 }
 
 double cs_flow_next_dt(const cs_flow_t *flow, double cfl)
