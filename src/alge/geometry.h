@@ -16,6 +16,7 @@ typedef struct {
   const cs_real_t *share;                      // of the second cell in the face's value
   const cs_real_t *conductance;                // area over the distance between the cells, along the normal
   const cs_real_t *implicit_conductance;       // what matrices use instead; see grid_kernels.h
+  bool regular; // every face is orthogonal and unskewed to round-off
   vec_t unused;                                // 1 on an axis that the mesh does not use
   vec_t wedge_normal;                          // of a wedge's middle plane
 } cs_geometry_t;
@@ -24,6 +25,7 @@ typedef struct {
   cs_lnum_t id, cell, other; // other is cell on the boundary
   cs_lnum_t boundary;        // its number among the boundary faces; negative inside
   cs_real_t sign;            // makes a flux positive out of the cell
+  vec_t centre;              // of the cell
   cs_lnum_t slot, end;
   cs_lnum_t next_entry, next_other; // loaded a turn ahead, so that the wait for them is hidden
 } cs_face_t;
@@ -33,7 +35,7 @@ CS_INLINE cs_face_t cs_face_at(const cs_geometry_t *g, cs_index_t id)
 {
   const cs_lnum_t cell = g->face_cells[2 * id], other = g->face_cells[2 * id + 1];
   const cs_face_t f = {
-      (cs_lnum_t)id, cell, other < 0 ? cell : other, (cs_lnum_t)id - g->n_interior_faces, 1, 0, 0, 0, 0};
+      (cs_lnum_t)id, cell, other < 0 ? cell : other, (cs_lnum_t)id - g->n_interior_faces, 1, vec_load(g->centre, cell), 0, 0, 0, 0};
   return f;
 }
 
@@ -47,7 +49,7 @@ CS_INLINE void cs_look_ahead(const cs_geometry_t *g, cs_face_t *f)
 CS_INLINE cs_face_t cs_before_faces(const cs_geometry_t *g, cs_index_t cell)
 {
   const cs_lnum_t *start = g->slices.start + (uint32_t)cell / CS_SLICE, lane = (cs_lnum_t)((uint32_t)cell % CS_SLICE);
-  cs_face_t f = {0, (cs_lnum_t)cell, 0, 0, 0, start[0] + lane - CS_SLICE, start[1], 0, 0};
+  cs_face_t f = {0, (cs_lnum_t)cell, 0, 0, 0, vec_load(g->centre, cell), start[0] + lane - CS_SLICE, start[1], 0, 0};
   cs_look_ahead(g, &f);
   return f;
 }
@@ -92,7 +94,7 @@ CS_INLINE vec_t cs_face_mix_vec(const cs_geometry_t *g, cs_face_t f, const cs_re
 // From the cell's centre to the face's.
 CS_INLINE vec_t cs_to_face(const cs_geometry_t *g, cs_face_t f)
 {
-  const vec_t r = vec_sub(vec_load(g->face_centre, f.id), vec_load(g->centre, f.cell));
+  const vec_t r = vec_sub(vec_load(g->face_centre, f.id), f.centre);
   return g->shift && f.sign < 0 ? vec_sub(r, vec_load(g->shift, f.id)) : r;
 }
 
@@ -101,7 +103,7 @@ CS_INLINE vec_t cs_to_other(const cs_geometry_t *g, cs_face_t f)
 {
   if (f.boundary >= 0)
     return cs_to_face(g, f);
-  const vec_t d = vec_sub(vec_load(g->centre, f.other), vec_load(g->centre, f.cell));
+  const vec_t d = vec_sub(vec_load(g->centre, f.other), f.centre);
   return g->shift ? vec_add(d, f.sign, vec_load(g->shift, f.id)) : d;
 }
 

@@ -12,7 +12,7 @@ static cs_status_t launch(cs_grid_t *grid, const cs_kernel_t *kernel, int form, 
 static cs_status_t first_pass(cs_grid_t *grid, cs_field_t *field, const cs_real_t *lift)
 {
   field->gradient = NULL;
-  if (grid->regular)
+  if (grid->geometry.regular)
     return CS_OK;
   if (field->stride > grid->first_gradient_stride) {
     cs_arena_free(&grid->arena, grid->first_gradient);
@@ -35,7 +35,7 @@ cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real
 static cs_status_t wide_gradient(cs_grid_t *grid, cs_field_t field, cs_real_t gradient[])
 {
   CS_TRY(first_pass(grid, &field, NULL));
-  return launch(grid, grid->regular ? &gradient_green_gauss_kernel : &gradient_widen_kernel, field.stride, &field, NULL,
+  return launch(grid, grid->geometry.regular ? &gradient_green_gauss_kernel : &gradient_widen_kernel, field.stride, &field, NULL,
                 1, gradient);
 }
 

@@ -13,11 +13,9 @@ typedef struct {
 
 CS_KERNEL_FOR(gradient_least_squares, gradient_args_t, a, cell, form, 1, 3, 6)
 {
-  cs_real_t gradient[3 * CS_MAX_STRIDE];
-  cs_least_squares(&a->geometry, cell, &a->field, form, a->lift, gradient);
-  CS_FOR_COMPONENTS(3 * form, k)
-    gradient[k] *= a->scale;
-  cs_store(a->gradient, cell, 3 * form, gradient);
+  cs_local_t here;
+  cs_least_squares(&a->geometry, cell, &a->field, form, a->lift, &here);
+  cs_store(a->gradient, cell, 3 * form, here.gradient);
 }
 
 // On a regular mesh, the rise to a free face depends on the very gradient that is sought: solve for it.
@@ -34,14 +32,14 @@ CS_INLINE void extrapolate_to_free_faces(const gradient_args_t *a, cs_index_t ce
 
 // A sliver magnifies the errors of its faces' values, so it falls back on the first gradient. extent is the sum of area
 // times distance over its faces: 3 volumes in a well-shaped cell, however stretched.
-CS_INLINE void guard_sliver(const gradient_args_t *a, cs_index_t cell, int stride, cs_real_t extent,
+CS_INLINE void guard_sliver(const gradient_args_t *a, cs_index_t cell, const cs_local_t *here, cs_real_t extent,
                             cs_real_t gradient[])
 {
   const cs_real_t plumpness = 6 * a->geometry.volume[cell] / extent;
   if (plumpness < 1)
-    CS_FOR_COMPONENTS(stride, k)
+ CS_FOR_COMPONENTS(here->stride, k)
       vec_put(gradient, k,
-              vec_mix(vec_scale(a->scale, cs_gradient_at(&a->field, stride, cell, k)), vec_load(gradient, k),
+              vec_mix(vec_scale(a->scale, vec_load(here->gradient, k)), vec_load(gradient, k),
                       plumpness * plumpness));
 }
 
@@ -50,12 +48,13 @@ CS_KERNEL_FOR(gradient_green_gauss, gradient_args_t, a, cell, form, CS_FORMS)
   const cs_geometry_t *g = &a->geometry;
   const int stride = CS_STRIDE_OF(form);
   cs_real_t gradient[3 * CS_MAX_STRIDE] = {0};
+  CS_LOCAL(here, &a->field, form, cell);
   bool on_boundary = false;
   cs_real_t extent = 0;
   CS_FOR_FACES(g, cell, f) {
     cs_real_t rise[CS_MAX_STRIDE];
     const vec_t area = cs_face_area(g, f);
-    cs_rise_to_face(g, f, &a->field, stride, CS_IS_CORRECTED(form), a->lift, rise);
+    cs_rise_to_face(g, f, &here, a->lift, rise);
     CS_FOR_COMPONENTS(stride, k)
       vec_put(gradient, k, vec_add(vec_load(gradient, k), rise[k], area));
     on_boundary |= f.boundary >= 0;
@@ -66,7 +65,7 @@ CS_KERNEL_FOR(gradient_green_gauss, gradient_args_t, a, cell, form, CS_FORMS)
   CS_FOR_COMPONENTS(3 * stride, k)
     gradient[k] *= scale;
   if (CS_IS_CORRECTED(form))
-    guard_sliver(a, cell, stride, extent, gradient);
+    guard_sliver(a, cell, &here, extent, gradient);
   else if (on_boundary && a->field.conditions.kind)
     extrapolate_to_free_faces(a, cell, stride, gradient);
   cs_store(a->gradient, cell, 3 * stride, gradient);
@@ -76,6 +75,7 @@ CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, 1, 3, 6)
 {
   const cs_geometry_t *g = &a->geometry;
   const int stride = form;
+  CS_LOCAL(here, &a->field, form, cell);
   cs_real_t gradient[3 * CS_MAX_STRIDE];
   cs_real_t allowed[CS_MAX_STRIDE][2] = {{0}}, reached[CS_MAX_STRIDE][2] = {{0}}; // the largest fall, and rise
   CS_FOR_COMPONENTS(3 * stride, k)
@@ -83,7 +83,7 @@ CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, 1, 3, 6)
   CS_FOR_FACES(g, cell, f) {
     cs_real_t rise[CS_MAX_STRIDE];
     const vec_t r = cs_to_face(g, f);
-    cs_rise_to_other(g, f, &a->field, stride, NULL, NULL, rise);
+    cs_rise_to_other(g, f, &here, NULL, rise);
     CS_FOR_COMPONENTS(stride, k) {
       const cs_real_t along = vec_dot(vec_load(gradient, k), r);
       allowed[k][0] = cs_max(allowed[k][0], -rise[k]);

@@ -80,16 +80,16 @@ static cs_status_t measure_faces(cs_grid_t *grid)
   CS_NEW(&grid->arena, share, grid->n_faces);
   CS_NEW(&grid->arena, conductance, grid->n_faces);
   CS_NEW(&grid->arena, implicit, grid->n_faces);
-  CS_NEW_ZERO(&grid->arena, grid->totals, CS_MAX_TOTALS);
+  CS_NEW(&grid->pinned, grid->totals, CS_MAX_TOTALS);
   CS_TRY(cs_agree(CS_OK));
   CS_TRY(CS_LAUNCH_GLOBAL(grid->stream, grid_metrics, grid->n_faces, *g, share, conductance, implicit, grid->totals));
-  CS_TRY(cs_fetch(grid->stream, totals, grid->totals, sizeof totals));
-  grid->regular = totals[0] < ROUND_OFF;
+  CS_TRY(cs_grid_take_totals(grid, 2, totals));
+  grid->geometry.regular = totals[0] < ROUND_OFF;
   grid->least_size = -totals[1];
   g->share = share;
   g->conductance = conductance;
-  g->implicit_conductance = grid->regular ? conductance : implicit;
-  if (grid->regular)
+  g->implicit_conductance = grid->geometry.regular ? conductance : implicit;
+  if (grid->geometry.regular)
     cs_arena_free(&grid->arena, implicit);
   return CS_OK;
 }
@@ -135,7 +135,7 @@ static cs_status_t create(const cs_mesh_t *mesh, cs_stream_t *stream, cs_grid_t 
   cs_grid_t *grid = *result;
   *grid = (cs_grid_t){.mesh = mesh,
                       .stream = stream,
-                      .arena = {.stream = stream},
+                      .arena = {.stream = stream}, .pinned = {.stream = stream, .pinned = true},
                       .n_cells = mesh->n_cells,
                       .n_with_ghosts = mesh->n_cells + mesh->n_ghosts,
                       .n_faces = mesh->n_faces,
@@ -158,12 +158,13 @@ void cs_grid_destroy(cs_grid_t *grid)
   cs_pattern_destroy(grid->pattern);
   cs_arena_clear(&grid->arena);
   cs_arena_clear(&grid->host);
+  cs_arena_clear(&grid->pinned);
   free(grid);
 }
 
 bool cs_grid_is_regular(const cs_grid_t *grid)
 {
-  return grid->regular;
+  return grid->geometry.regular;
 }
 
 cs_lnum_t cs_grid_n_faces(const cs_grid_t *grid)
@@ -194,6 +195,13 @@ cs_status_t cs_grid_exchange(cs_grid_t *grid, int stride, cs_real_t array[])
   return CS_PUBLIC(exchange(grid, stride, array));
 }
 
+cs_status_t cs_grid_take_totals(const cs_grid_t *grid, int n, void *totals)
+{
+  CS_TRY(cs_stream_wait(grid->stream));
+  memcpy(totals, grid->totals, (size_t)n * sizeof *grid->totals);
+  return CS_OK;
+}
+
 cs_status_t cs_grid_check(const cs_grid_t *grid, int stride, const void *input, const void *output)
 {
   CS_REQUIRE(grid, "grid is NULL");
@@ -219,5 +227,5 @@ cs_status_t cs_grid_check_boundary(const cs_grid_t *grid, int boundary)
 
 int cs_grid_form(const cs_grid_t *grid, const cs_field_t *field)
 {
-  return field->stride + (field->gradient && (!grid->regular || field->conditions.kind) ? CS_CORRECTED : 0);
+  return field->stride + (field->gradient && (!grid->geometry.regular || field->conditions.kind) ? CS_CORRECTED : 0);
 }

@@ -8,20 +8,22 @@
 struct cs_grid {
   const cs_mesh_t *mesh;
   cs_stream_t *stream;
-  cs_arena_t arena, host;
+  cs_arena_t arena, host, pinned;
   cs_pattern_t *pattern; // of matrices on it
   cs_geometry_t geometry;
   cs_lnum_t n_cells, n_with_ghosts, n_faces, n_boundary_faces;
-  bool regular;                     // every face is orthogonal and unskewed to round-off, so nothing needs correcting
   cs_real_t volume;                 // of all ranks' cells
   cs_real_t least_size;             // of a cell: its volume over its largest face
   cs_real_t length;                 // the hydraulic diameter, or the diagonal if that is less
   const cs_lnum_t **boundary_faces; // the mesh's lists
   unsigned char *all_free;          // a kind for each boundary face
-  cs_real_t *totals;                // CS_MAX_TOTALS, for reductions on their way to the host
+  cs_real_t *totals;                // CS_MAX_TOTALS, pinned, for reductions on their way to the host
   cs_real_t *first_gradient;        // of two passes; grows to the largest stride asked
   int first_gradient_stride;
 };
+
+// Waits for a reduction, and takes the first n of its totals.
+cs_status_t cs_grid_take_totals(const cs_grid_t *grid, int n, void *totals);
 
 // The checks that the public calls on a grid share.
 cs_status_t cs_grid_check(const cs_grid_t *grid, int stride, const void *input, const void *output);

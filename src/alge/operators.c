@@ -60,7 +60,7 @@ static cs_status_t integrate(cs_grid_t *grid, const int *boundary, const cs_fiel
   else
     CS_TRY(CS_LAUNCH_GLOBAL(grid->stream, operator_volume_integral, grid->n_cells, field->stride, grid->geometry,
                             *field, NULL, grid->totals));
-  return cs_fetch(grid->stream, integral, grid->totals, (size_t)field->stride * sizeof *integral);
+  return cs_grid_take_totals(grid, field->stride, integral);
 }
 
 cs_status_t cs_volume_integral(cs_grid_t *grid, int stride, const cs_real_t field[], double integral[])

@@ -13,8 +13,7 @@ typedef struct {
 CS_KERNEL_FOR(operator_interpolate, operator_args_t, a, face, form, CS_FORMS)
 {
   cs_real_t values[CS_MAX_STRIDE];
-  cs_face_values(&a->geometry, cs_face_at(&a->geometry, face), &a->field, CS_STRIDE_OF(form), CS_IS_CORRECTED(form),
-                 values);
+  cs_face_values(&a->geometry, cs_face_at(&a->geometry, face), &a->field, form, values);
   cs_store(a->result, face, CS_STRIDE_OF(form), values);
 }
 
@@ -22,11 +21,12 @@ CS_KERNEL_FOR(operator_divergence, operator_args_t, a, cell, form, 3, 6, CS_CORR
 {
   const cs_geometry_t *g = &a->geometry;
   const int stride = CS_STRIDE_OF(form);
+  CS_LOCAL(here, &a->field, form, cell);
   vec_t sum = vec(0, 0, 0);
   CS_FOR_FACES(g, cell, f) {
     cs_real_t rise[CS_MAX_STRIDE] = {0};
     const vec_t area = cs_face_area(g, f);
-    cs_rise_to_face(g, f, &a->field, stride, CS_IS_CORRECTED(form), NULL, rise);
+    cs_rise_to_face(g, f, &here, NULL, rise);
     const sym_t tensor = {vec_load(rise, 0), rise[3], rise[4], rise[5]};
     if (stride == 3)
       sum.x += vec_dot(tensor.diagonal, area);
@@ -80,7 +80,8 @@ CS_REDUCTION_FOR(operator_surface_integral, operator_args_t, a, i, total, CS_MAX
 {
   const cs_geometry_t *g = &a->geometry;
   const cs_face_t f = cs_face_at(g, g->n_interior_faces + a->faces[i]);
-  const cs_rim_t rim = cs_rim(g, f, &a->field, CS_STRIDE_OF(form), CS_IS_CORRECTED(form));
+  CS_LOCAL(here, &a->field, form, f.cell);
+  const cs_rim_t rim = cs_rim(g, f, &here);
   CS_FOR_COMPONENTS(CS_STRIDE_OF(form), k)
     total[k] += vec_norm(cs_face_area(g, f)) * rim.value[k];
 }

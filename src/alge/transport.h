@@ -9,16 +9,17 @@ typedef struct {
   cs_real_t flux;                   // out of the cell
   cs_real_t diffusivity, diffusion; // the second is times the conductance
   cs_real_t upwinding;              // the diffusion that would turn centred convection into upwind
+  bool convects;
 } cs_passage_t;
 
 CS_INLINE cs_passage_t cs_passage(const cs_geometry_t *g, cs_face_t f, const cs_terms_t *terms)
 {
-  cs_passage_t p = {0, terms->diffusivity, 0, 0};
+  cs_passage_t p = {0, terms->diffusivity, 0, 0, terms->flux != NULL};
   if (terms->face_diffusivity)
     p.diffusivity += terms->face_diffusivity[f.id];
   if (p.diffusivity != 0)
     p.diffusion = p.diffusivity * g->conductance[f.id];
-  if (terms->flux) {
+  if (p.convects) {
     p.flux = f.sign * terms->flux[f.id];
     p.upwinding = p.flux * (cs_face_share(g, f) - (p.flux > 0 ? 0 : 1));
   }
@@ -38,47 +39,51 @@ CS_INLINE cs_real_t cs_between(cs_real_t value, cs_real_t a, cs_real_t b)
   return cs_min(cs_max(value, cs_min(a, b)), cs_max(a, b));
 }
 
-// The scheme's own rise to an interior face, given the rise to the other cell and the centred one to the face.
-CS_INLINE cs_real_t cs_scheme_rise(const cs_geometry_t *g, cs_face_t f, const cs_field_t *field, int stride, int k,
-                                   cs_convection_t scheme, bool outwards, cs_real_t rise, cs_real_t centred)
+// The scheme's own rise to an interior face, given the rise to the other cell, the centred one to the face, the rise
+// upwind, and what the upwind cell's slope gives over reach: the way to the face, or for TVD that between the cells.
+CS_INLINE cs_real_t cs_scheme_rise(cs_convection_t scheme, cs_real_t rise, cs_real_t centred, cs_real_t upwind, cs_real_t sloped)
 {
-  const cs_real_t upwind = outwards ? 0 : rise;
-  if (scheme == CS_CONVECTION_UPWIND)
-    return upwind;
-  const vec_t slope = cs_gradient_at(field, stride, outwards ? f.cell : f.other, k), d = cs_to_other(g, f);
   if (scheme == CS_CONVECTION_TVD) {
-    const cs_real_t behind = 2 * vec_dot(slope, d) - rise; // the rise over the cell upwind
+    const cs_real_t behind = 2 * sloped - rise; // the rise over the cell upwind
     return behind * rise > 0 ? cs_between(upwind + 2 * behind / (behind + rise) * (centred - upwind), 0, rise) : upwind;
   }
-  const cs_real_t linear = upwind + vec_dot(slope, vec_add(cs_to_face(g, f), outwards ? 0 : -1, d));
-
   // A value downwind of the two cells' mean would make kinetic energy.
-  return scheme == CS_CONVECTION_BLENDED ? cs_between((linear + centred) / 2, upwind, rise / 2) : linear;
+  return scheme == CS_CONVECTION_BLENDED ? cs_between((upwind + sloped + centred) / 2, upwind, rise / 2) : upwind + sloped;
 }
 
 // Adds what enters the cell through an interior face.
-CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_field_t *field, int stride, bool corrected,
-                              cs_convection_t scheme, cs_passage_t p, cs_real_t gain[])
+CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here, cs_convection_t scheme, cs_passage_t p, cs_real_t gain[])
 {
-  const cs_real_t biased = cs_scheme_share(scheme, p), share = corrected || p.flux != 0 ? cs_face_share(g, f) : 0;
-  vec_t skew = vec(0, 0, 0), oblique = vec(0, 0, 0); // oblique: the part of the area that the two cells miss
-  if (corrected && p.flux != 0)
-    skew = cs_face_skew(g, f);
-  if (corrected && p.diffusivity != 0)
-    oblique = vec_add(vec_scale(p.diffusivity, cs_face_area(g, f)), -p.diffusion, cs_to_other(g, f));
-  CS_FOR_COMPONENTS(stride, k) {
-    const cs_real_t rise = cs_field_at(field, stride, f.other, k) - cs_field_at(field, stride, f.cell, k);
+  const cs_real_t biased = cs_scheme_share(scheme, p), share = cs_face_share(g, f);
+  const bool outwards = p.flux > 0, irregular = here->corrected && !g->regular;
+  const bool follows_slope = here->corrected && biased > 0 && scheme != CS_CONVECTION_UPWIND;
+  vec_t skew = vec(0, 0, 0), reach = skew, oblique = skew; // oblique: the part of the area that the two cells miss
+  if (irregular || follows_slope) {
+    const vec_t r = cs_to_face(g, f), d = cs_to_other(g, f);
+    skew = vec_add(r, -share, d);
+    if (follows_slope)
+      reach = scheme == CS_CONVECTION_TVD ? d : outwards ? r : vec_sub(r, d);
+    if (irregular && p.diffusivity != 0)
+      oblique = vec_add(vec_scale(p.diffusivity, cs_face_area(g, f)), -p.diffusion, d);
+  }
+  CS_FOR_COMPONENTS(here->stride, k) {
+    const cs_real_t rise = cs_rise_inside(f, here, k);
+    const vec_t own = vec_load(here->gradient, k);
+    const vec_t other = irregular || (follows_slope && !outwards) ? cs_gradient_at(here->field, here->stride, f.other, k) : own;
     cs_real_t to_face = share * rise;
-    if (corrected) {
-      const vec_t slope = cs_face_gradient(g, f, field, stride, k);
+    if (irregular) {
+      const vec_t slope = vec_mix(own, other, share);
       to_face += vec_dot(slope, skew);
-      gain[k] += vec_dot(slope, oblique);
+      if (p.diffusivity != 0)
+        gain[k] += vec_dot(slope, oblique);
     }
     if (biased > 0)
-      to_face += biased * (cs_scheme_rise(g, f, field, stride, k, corrected ? scheme : CS_CONVECTION_UPWIND, p.flux > 0,
-                                          rise, to_face) -
-                           to_face);
-    gain[k] = fma(p.diffusion, rise, fma(-p.flux, to_face, gain[k]));
+      to_face += biased * (cs_scheme_rise(here->corrected ? scheme : CS_CONVECTION_UPWIND, rise, to_face, outwards ? 0 : rise,
+                                          here->corrected ? vec_dot(outwards ? own : other, reach) : 0) - to_face);
+    if (p.diffusivity != 0)
+      gain[k] = fma(p.diffusion, rise, gain[k]);
+    if (p.convects)
+      gain[k] = fma(-p.flux, to_face, gain[k]);
   }
 }
 

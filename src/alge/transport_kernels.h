@@ -17,16 +17,17 @@ CS_INLINE void transport_apply(const transport_args_t *a, cs_index_t cell, int f
 {
   const cs_geometry_t *g = &a->geometry;
   const int stride = CS_STRIDE_OF(form);
+  CS_LOCAL(here, &a->field, form, cell);
   cs_real_t gain[CS_MAX_STRIDE] = {0};
   CS_FOR_FACES(g, cell, f) {
     const cs_passage_t p = cs_passage(g, f, terms);
     if (f.boundary < 0) {
-      cs_pass_inside(g, f, &a->field, stride, CS_IS_CORRECTED(form), terms->convection, p, gain);
+      cs_pass_inside(g, f, &here, terms->convection, p, gain);
     } else {
-      const cs_rim_t rim = cs_rim(g, f, &a->field, stride, CS_IS_CORRECTED(form));
+      const cs_rim_t rim = cs_rim(g, f, &here);
       CS_FOR_COMPONENTS(stride, k)
         gain[k] += p.diffusion * (rim.value[k] - rim.inside[k]) -
-                   p.flux * (rim.value[k] - cs_field_at(&a->field, stride, cell, k));
+                   p.flux * (rim.value[k] - here.value[k]);
     }
   }
   const cs_real_t scale = sign / g->volume[cell];
@@ -55,28 +56,28 @@ CS_INLINE cs_real_t transport_inertia(const transport_args_t *a, cs_index_t cell
 // The matrix's entry for the other cell. It is upwinded as far as the scheme is, and further where neither diffusion
 // nor inertia would keep the matrix near diagonal dominance. Both cells add the same diffusion, so it stays
 // conservative.
-CS_INLINE cs_real_t transport_coupling(const transport_args_t *a, cs_face_t f, cs_passage_t p)
+CS_INLINE cs_real_t transport_coupling(const transport_args_t *a, cs_face_t f, cs_passage_t p, cs_real_t inertia)
 {
   const cs_real_t diffusion = p.diffusivity * a->geometry.implicit_conductance[f.id];
   const cs_convection_t scheme = a->terms.convection;
   cs_real_t added = (scheme == CS_CONVECTION_BLENDED ? 0.5 : 1) * cs_scheme_share(scheme, p) * p.upwinding;
-  const cs_real_t lacking = p.upwinding - diffusion, inertia = transport_inertia(a, f.cell);
+  const cs_real_t lacking = p.upwinding - diffusion;
   if (lacking - inertia / 2 > added)
     added = cs_max(added, lacking - cs_max(inertia, transport_inertia(a, f.other)) / 2);
   return p.flux * cs_face_share(&a->geometry, f) - diffusion - added;
 }
 
 // Adds what enters through a boundary face, and returns the face's part of the diagonal.
-CS_INLINE cs_real_t transport_through_boundary(const transport_args_t *a, cs_face_t f, int form, cs_passage_t p,
+CS_INLINE cs_real_t transport_through_boundary(const transport_args_t *a, cs_face_t f, const cs_local_t *here, cs_passage_t p,
                                                cs_real_t gain[])
 {
   const cs_geometry_t *g = &a->geometry;
-  const int stride = CS_STRIDE_OF(form);
-  const cs_rim_t rim = cs_rim(g, f, &a->field, stride, CS_IS_CORRECTED(form));
+  const int stride = here->stride;
+  const cs_rim_t rim = cs_rim(g, f, here);
   const cs_real_t carried = p.flux * cs_outflow_share(p, &rim);
   const cs_real_t lost = rim.kind == CS_FACE_GIVEN ? a->terms.backflow * rim.weight * cs_max(-p.flux, 0) : 0;
   CS_FOR_COMPONENTS(stride, k) {
-    const cs_real_t own = cs_field_at(&a->field, stride, f.cell, k);
+    const cs_real_t own = here->value[k];
     gain[k] += (p.diffusion - carried) * (rim.value[k] - rim.inside[k]) - p.flux * (rim.inside[k] - own) - lost * own;
   }
   const cs_real_t diffusion = p.diffusivity * g->implicit_conductance[f.id];
@@ -94,20 +95,21 @@ CS_KERNEL_FOR(transport_assemble, transport_args_t, a, cell, form, CS_FORMS)
   const cs_terms_t *terms = &a->terms;
   const int stride = CS_STRIDE_OF(form);
   const cs_real_t inertia = transport_inertia(a, cell);
+  CS_LOCAL(here, &a->field, form, cell);
   cs_real_t gain[CS_MAX_STRIDE], diagonal = inertia;
   CS_FOR_COMPONENTS(stride, k) {
     const cs_index_t i = cell * stride + k;
-    gain[k] = inertia * ((terms->rest ? terms->rest[i] : 0) - a->field.values[i]);
+    gain[k] = inertia * ((terms->rest ? terms->rest[i] : 0) - here.value[k]);
     if (terms->source)
       gain[k] += g->volume[cell] * terms->source[i];
   }
   CS_FOR_FACES(g, cell, f) {
     const cs_passage_t p = cs_passage(g, f, terms);
     if (f.boundary < 0) {
-      cs_pass_inside(g, f, &a->field, stride, CS_IS_CORRECTED(form), terms->convection, p, gain);
-      diagonal -= a->value[f.slot] = f.other == cell ? 0 : transport_coupling(a, f, p);
+      cs_pass_inside(g, f, &here, terms->convection, p, gain);
+      diagonal -= a->value[f.slot] = f.other == cell ? 0 : transport_coupling(a, f, p, inertia);
     } else {
-      diagonal += transport_through_boundary(a, f, form, p, gain);
+      diagonal += transport_through_boundary(a, f, &here, p, gain);
     }
   }
   a->diagonal[cell] = diagonal;

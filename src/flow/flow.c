@@ -60,7 +60,7 @@ static cs_status_t adopt_setup(cs_flow_t *flow, const cs_flow_setup_t *setup)
   flow->relaxation = setup->relaxation > 0 ? setup->relaxation : DEFAULT_RELAXATION;
   flow->gravity = vec_load(setup->gravity, 0);
   flow->bulk_velocity = vec_load(setup->bulk_velocity, 0);
-  const cs_convection_t usual = flow->grid->regular && !flow->steady ? CS_CONVECTION_CENTRED : CS_CONVECTION_BLENDED;
+  const cs_convection_t usual = flow->grid->geometry.regular && !flow->steady ? CS_CONVECTION_CENTRED : CS_CONVECTION_BLENDED;
   flow->velocity = (cs_carried_t){.name = "velocity",
                                   .stride = 3,
                                   .diffusivity = setup->viscosity,
@@ -159,7 +159,7 @@ static cs_status_t allocate_work(cs_flow_t *flow, const cs_flow_setup_t *setup)
   CS_NEW(arena, flow->rotation, n);
   CS_NEW(arena, flow->work, 3 * n);
   flow->velocity.source = flow->acceleration;
-  const bool for_velocity = !grid->regular || cs_scheme_needs_gradient(flow->velocity.convection);
+  const bool for_velocity = !grid->geometry.regular || cs_scheme_needs_gradient(flow->velocity.convection);
   if (for_velocity || flow->n_scalars > 0)
     CS_NEW(arena, flow->gradient, (for_velocity ? 9 : 3) * n);
   if (flow->buoyant || vec_norm(flow->bulk_velocity) > 0 || !cs_values_are_zero(3, setup->source)) {

@@ -15,7 +15,7 @@ static cs_status_t total(cs_flow_t *flow, int boundary, const cs_kernel_t *kerne
                                .density = flow->density,
                                .result = grid->totals};
   CS_TRY(cs_launch(flow->stream, kernel, grid->mesh->boundaries[boundary].n_faces, &args, true));
-  return cs_fetch(flow->stream, result, grid->totals, (size_t)kernel->n_sums * sizeof(double));
+  return cs_grid_take_totals(grid, kernel->n_sums, result);
 }
 
 static cs_status_t measure(cs_flow_t *flow, int boundary, cs_flow_load_t *load, cs_flow_transfer_t transfers[])

@@ -17,9 +17,9 @@ typedef struct {
 CS_INLINE cs_rim_t measure_rim(const measure_args_t *a, cs_face_t f, const cs_field_t *field, int stride,
                                const cs_real_t *lift)
 {
-  cs_real_t gradient[9];
-  cs_least_squares(&a->geometry, f.cell, field, stride, lift, gradient);
-  return cs_rim_with(&a->geometry, f, field, stride, gradient);
+  cs_local_t here;
+  cs_least_squares(&a->geometry, f.cell, field, stride, lift, &here);
+  return cs_rim(&a->geometry, f, &here);
 }
 
 // Area, flow rate and force.

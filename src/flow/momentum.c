@@ -84,7 +84,7 @@ cs_status_t cs_flow_observe(cs_flow_t *flow)
 cs_status_t cs_flow_view(cs_flow_t *flow, const cs_carried_t *carried, cs_field_t *field)
 {
   *field = cs_carried_field(carried);
-  if (flow->grid->regular && !cs_scheme_needs_gradient(carried->convection))
+  if (flow->grid->geometry.regular && !cs_scheme_needs_gradient(carried->convection))
     return CS_OK;
   CS_TRY(cs_gradient(flow->grid, CS_GRADIENT_WIDE, field->stride, field->values, &field->conditions, flow->gradient));
   field->gradient = flow->gradient;

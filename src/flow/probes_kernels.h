@@ -19,20 +19,21 @@ CS_KERNEL_FOR(probe_sample, probe_args_t, a, i, stride, 1, 3)
   const cs_geometry_t *g = &a->geometry;
   const cs_lnum_t cell = a->cells[i];
   const vec_t offset = vec_load(a->offsets, i);
-  cs_real_t gradient[9], bend[3] = {0}, furthest = 0;
-  cs_least_squares(g, cell, &a->field, stride, a->lift, gradient);
+  cs_local_t here;
+  cs_real_t bend[3] = {0}, furthest = 0;
+  cs_least_squares(g, cell, &a->field, stride, a->lift, &here);
   CS_FOR_FACES(g, cell, f) {
     const vec_t r = cs_to_face(g, f);
     const cs_real_t way = vec_dot(offset, cs_face_area(g, f)) / vec_dot(r, cs_face_area(g, f));
     if (f.boundary < 0 || way <= furthest)
       continue;
     furthest = way;
-    cs_rise_to_other(g, f, &a->field, stride, gradient, a->lift, bend);
+    cs_rise_to_other(g, f, &here, a->lift, bend);
     CS_FOR_COMPONENTS(stride, k)
-      bend[k] -= vec_dot(vec_load(gradient, k), r);
+      bend[k] -= vec_dot(vec_load(here.gradient, k), r);
   }
   CS_FOR_COMPONENTS(stride, k)
-    a->values[i * stride + k] = cs_field_at(&a->field, stride, cell, k) + vec_dot(vec_load(gradient, k), offset) +
+    a->values[i * stride + k] = here.value[k] + vec_dot(vec_load(here.gradient, k), offset) +
                                 furthest * furthest * bend[k];
   if (a->lift)
     a->values[i] += a->density * vec_dot(vec_load(a->force, cell), offset);

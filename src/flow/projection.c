@@ -16,7 +16,7 @@ static projection_args_t arguments(const cs_flow_t *flow)
 {
   cs_field_t velocity = cs_carried_field(&flow->velocity);
   velocity.gradient = flow->gradient; // as it was for the momentum equation
-  return (projection_args_t){.corrected = !flow->grid->regular,
+  return (projection_args_t){.corrected = !flow->grid->geometry.regular,
                              .geometry = flow->grid->geometry,
                              .type = flow->boundary_types,
                              .pressure = cs_pressure_field(flow),
@@ -92,7 +92,7 @@ cs_status_t cs_projection_start(cs_flow_t *flow, double *imbalance)
 {
   projection_args_t args = arguments(flow);
   cs_convergence_t convergence;
-  for (int sweeps_left = flow->grid->regular ? 0 : START_SWEEPS - 1; sweeps_left >= 0; sweeps_left--) {
+  for (int sweeps_left = flow->grid->geometry.regular ? 0 : START_SWEEPS - 1; sweeps_left >= 0; sweeps_left--) {
     CS_TRY(cs_flow_view(flow, &flow->velocity, &args.velocity));
     CS_TRY(project(flow, &args, sweeps_left ? STEP_TOLERANCE : START_TOLERANCE, &convergence));
   }

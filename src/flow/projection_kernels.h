@@ -36,9 +36,10 @@ CS_INLINE cs_real_t face_coefficient(const projection_args_t *a, cs_face_t f)
 
 CS_INLINE cs_real_t scalar_rise(const projection_args_t *a, cs_face_t f, const cs_field_t *field, const cs_real_t *lift)
 {
-  cs_real_t rise;
-  cs_rise_to_other(&a->geometry, f, field, 1, NULL, lift, &rise);
-  return rise;
+  CS_LOCAL(here, field, 1, f.cell);
+  cs_real_t rise[CS_MAX_STRIDE];
+  cs_rise_to_other(&a->geometry, f, &here, lift, rise);
+  return rise[0];
 }
 
 // The flux of a gradient by its cells' vectors, measured along the line between them.
@@ -67,9 +68,10 @@ CS_INLINE cs_real_t skew_flux(const projection_args_t *a, cs_face_t f, vec_t vel
   const cs_geometry_t *g = &a->geometry;
   const vec_t skew = cs_face_skew(g, f), d = cs_to_other(g, f);
   const cs_real_t resolved = 30 * a->viscosity * 30 * a->viscosity;
+  CS_LOCAL(here, &a->velocity, CS_CORRECTED + 3, f.cell);
   cs_real_t missed[3];
   CS_FOR_COMPONENTS(3, k)
-    missed[k] = vec_dot(cs_face_gradient(g, f, &a->velocity, 3, k), skew);
+    missed[k] = vec_dot(cs_face_gradient(f, &here, k, cs_face_share(g, f)), skew);
   return vec_dot(vec_load(missed, 0), cs_face_area(g, f)) * resolved /
          (resolved + vec_dot(velocity, velocity) * vec_dot(d, d));
 }
@@ -81,7 +83,10 @@ CS_KERNEL_FOR(projection_predict_flux, projection_args_t, a, face, corrected, 0,
   const cs_geometry_t *g = &a->geometry;
   const cs_face_t f = cs_face_at(g, face);
   cs_real_t velocity[3], defect = 0;
-  cs_face_values(g, f, &a->velocity, 3, corrected && f.boundary >= 0, velocity);
+  if (corrected && f.boundary >= 0)
+    cs_face_values(g, f, &a->velocity, CS_CORRECTED + 3, velocity);
+  else
+    cs_face_values(g, f, &a->velocity, 3, velocity);
   if (corrected && f.boundary < 0)
     defect = skew_flux(a, f, vec_load(velocity, 0));
   if (a->acceleration && feels_pressure(a, f)) {

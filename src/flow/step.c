@@ -128,7 +128,7 @@ static cs_status_t measure_residual(cs_flow_t *flow, int stride, const cs_real_t
   cs_grid_t *grid = flow->grid;
   CS_TRY(CS_LAUNCH_GLOBAL(flow->stream, steady_residual, (cs_index_t)grid->n_cells * stride, imbalance, values,
                           grid->totals));
-  return cs_fetch(flow->stream, residual, grid->totals, sizeof *residual);
+  return cs_grid_take_totals(grid, 3, residual);
 }
 
 // A speed to measure against, that does not vanish with the flow: a fluid may come to rest, or be held there by a
