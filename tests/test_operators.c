@@ -62,12 +62,21 @@ static void set_field(setting_t *s, int stride, formula_t *formula)
   OK(cs_grid_exchange(s->grid, 3 * stride, s->gradient));
 }
 
+// Gauss's theorem is exact with one point a face only if the faces stay flat.
+static void bend_in_plane(cs_real_t x[3], void *context)
+{
+  (void)context;
+  distort(x, &(cs_box_t){.dimension = 2});
+}
+
 // Runs a check on each kind of mesh, in 2-D and 3-D, for each stride.
 static void on_all(formula_t *formula, void (*check)(setting_t *s, int stride))
 {
   for (int variant = 0; variant < 2 * N_MESH_KINDS; variant++) {
     setting_t s = {.kind = (mesh_kind_t)(variant / 2), .dimension = 2 + variant % 2, .device = {.stream = test_stream}};
-    s.mesh = make_mesh(unit_box(s.kind, s.dimension, s.dimension == 2 ? 13 : 5));
+    cs_box_t box = unit_box(s.kind, s.dimension, s.dimension == 2 ? 13 : 5);
+    box.map = s.kind == DISTORTED ? bend_in_plane : box.map;
+    s.mesh = make_mesh(box);
     OK(cs_grid_create(s.mesh, test_stream, &s.grid));
     CU_ASSERT(cs_grid_is_regular(s.grid) == (s.kind < DISTORTED));
     s.n_cells = cs_mesh_n_cells(s.mesh);
@@ -86,20 +95,14 @@ static void on_all(formula_t *formula, void (*check)(setting_t *s, int stride))
   }
 }
 
-// Gauss's theorem is exact with one point a face only if the faces are flat.
-static double tolerance(const setting_t *s)
-{
-  return s->kind == DISTORTED && s->dimension == 3 ? 0.05 : 1e-9;
-}
-
 // Every cell's result is these values.
 static void expect(setting_t *s, int width, const double values[])
 {
   const double *result = fetch(&s->host, s->result, (int64_t)s->n_cells * width);
-  int64_t n_wrong = 0;
+  double error = 0;
   for (int64_t i = 0; i < (int64_t)s->n_cells * width; i++)
-    n_wrong += !(fabs(result[i] - values[i % width]) < tolerance(s));
-  CU_ASSERT(n_wrong == 0);
+    error = isnan(result[i]) ? INFINITY : fmax(error, fabs(result[i] - values[i % width]));
+  NEAR(error, 0, 1e-9);
 }
 
 static void check_gradients(setting_t *s, int stride)
@@ -204,7 +207,7 @@ static void check_equation(setting_t *s, int stride)
   double error = 0;
   for (int64_t i = 0; i < (int64_t)s->n_cells * stride; i++)
     error = fmax(error, fabs(found[i] - exact[i]));
-  NEAR(error, 0, fmax(1e-6, tolerance(s)));
+  NEAR(error, 0, 1e-6);
 }
 
 static void check_small_equation(setting_t *s, int stride)

@@ -39,12 +39,13 @@ CS_INLINE void cs_localize(const cs_field_t *field, int form, cs_index_t cell, c
   here->corrected = CS_IS_CORRECTED(form);
   CS_FOR_COMPONENTS(CS_STRIDE_OF(form), k) {
     here->value[k] = cs_field_at(field, CS_STRIDE_OF(form), cell, k);
-    vec_put(here->gradient, k, CS_IS_CORRECTED(form) ? cs_gradient_at(field, CS_STRIDE_OF(form), cell, k) : vec(0, 0, 0));
+    vec_put(here->gradient, k,
+            CS_IS_CORRECTED(form) ? cs_gradient_at(field, CS_STRIDE_OF(form), cell, k) : vec(0, 0, 0));
   }
 }
 
 #define CS_LOCAL(name, field, form, cell) \
-  cs_local_t name; \
+  cs_local_t name;                        \
   cs_localize(field, form, cell, &name)
 
 // A field at a boundary face.
@@ -98,9 +99,11 @@ CS_INLINE vec_t cs_face_gradient(cs_face_t f, const cs_local_t *here, int k, cs_
   return vec_mix(vec_load(here->gradient, k), cs_gradient_at(here->field, here->stride, f.other, k), share);
 }
 
-// The field's rise to the other cell's centre, or to a boundary face's. lift, if not NULL, holds for each face a rise of
-// a scalar that does not count: what a body force explains of a pressure's. Returns the conditions' weight, 0 inside.
-CS_INLINE cs_real_t cs_rise_to_other(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here, const cs_real_t *lift, cs_real_t rise[])
+// The field's rise to the other cell's centre, or to a boundary face's. lift, if not NULL, holds for each face a rise
+// of a scalar that does not count: what a body force explains of a pressure's. Returns the conditions' weight, 0
+// inside.
+CS_INLINE cs_real_t cs_rise_to_other(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here, const cs_real_t *lift,
+                                     cs_real_t rise[])
 {
   cs_real_t weight = 0;
   if (f.boundary < 0) {
@@ -118,7 +121,8 @@ CS_INLINE cs_real_t cs_rise_to_other(const cs_geometry_t *g, cs_face_t f, const 
 }
 
 // The field's rise from the cell's centre to the face's.
-CS_INLINE void cs_rise_to_face(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here, const cs_real_t *lift, cs_real_t rise[])
+CS_INLINE void cs_rise_to_face(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here, const cs_real_t *lift,
+                               cs_real_t rise[])
 {
   cs_rise_to_other(g, f, here, lift, rise);
   if (f.boundary >= 0)
@@ -126,10 +130,12 @@ CS_INLINE void cs_rise_to_face(const cs_geometry_t *g, cs_face_t f, const cs_loc
   const cs_real_t share = cs_face_share(g, f);
   const vec_t skew = cs_face_skew(g, f);
   CS_FOR_COMPONENTS(here->stride, k)
-    rise[k] = here->corrected ? fma(share, rise[k], vec_dot(cs_face_gradient(f, here, k, share), skew)) : share * rise[k];
+    rise[k] =
+        here->corrected ? fma(share, rise[k], vec_dot(cs_face_gradient(f, here, k, share), skew)) : share * rise[k];
 }
 
-CS_INLINE void cs_face_values(const cs_geometry_t *g, cs_face_t f, const cs_field_t *field, int form, cs_real_t values[])
+CS_INLINE void cs_face_values(const cs_geometry_t *g, cs_face_t f, const cs_field_t *field, int form,
+                              cs_real_t values[])
 {
   CS_LOCAL(here, field, form, f.cell);
   cs_rise_to_face(g, f, &here, NULL, values);
@@ -157,7 +163,7 @@ CS_INLINE void cs_least_squares(const cs_geometry_t *g, cs_index_t cell, const c
   cs_real_t *gradient = here->gradient;
   sym_t spread = sym_diagonal(g->unused);
   bool any_free = false;
-  
+
   CS_FOR_FACES(g, cell, f) {
     if (f.boundary >= 0 && cs_rim_kind(&field->conditions, f) == CS_FACE_FREE) {
       any_free = true;

@@ -16,7 +16,7 @@ typedef struct {
   const cs_real_t *share;                      // of the second cell in the face's value
   const cs_real_t *conductance;                // area over the distance between the cells, along the normal
   const cs_real_t *implicit_conductance;       // what matrices use instead; see grid_kernels.h
-  bool regular; // every face is orthogonal and unskewed to round-off
+  bool regular;                                // every face is orthogonal and unskewed to round-off
   vec_t unused;                                // 1 on an axis that the mesh does not use
   vec_t wedge_normal;                          // of a wedge's middle plane
 } cs_geometry_t;
@@ -34,8 +34,16 @@ typedef struct {
 CS_INLINE cs_face_t cs_face_at(const cs_geometry_t *g, cs_index_t id)
 {
   const cs_lnum_t cell = g->face_cells[2 * id], other = g->face_cells[2 * id + 1];
-  const cs_face_t f = {
-      (cs_lnum_t)id, cell, other < 0 ? cell : other, (cs_lnum_t)id - g->n_interior_faces, 1, vec_load(g->centre, cell), 0, 0, 0, 0};
+  const cs_face_t f = {(cs_lnum_t)id,
+                       cell,
+                       other < 0 ? cell : other,
+                       (cs_lnum_t)id - g->n_interior_faces,
+                       1,
+                       vec_load(g->centre, cell),
+                       0,
+                       0,
+                       0,
+                       0};
   return f;
 }
 

@@ -35,8 +35,8 @@ cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real
 static cs_status_t wide_gradient(cs_grid_t *grid, cs_field_t field, cs_real_t gradient[])
 {
   CS_TRY(first_pass(grid, &field, NULL));
-  return launch(grid, grid->geometry.regular ? &gradient_green_gauss_kernel : &gradient_widen_kernel, field.stride, &field, NULL,
-                1, gradient);
+  return launch(grid, grid->geometry.regular ? &gradient_green_gauss_kernel : &gradient_widen_kernel, field.stride,
+                &field, NULL, 1, gradient);
 }
 
 static cs_field_t field_of(const cs_grid_t *grid, int stride, const cs_real_t values[],

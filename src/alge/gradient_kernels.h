@@ -37,10 +37,9 @@ CS_INLINE void guard_sliver(const gradient_args_t *a, cs_index_t cell, const cs_
 {
   const cs_real_t plumpness = 6 * a->geometry.volume[cell] / extent;
   if (plumpness < 1)
- CS_FOR_COMPONENTS(here->stride, k)
+    CS_FOR_COMPONENTS(here->stride, k)
       vec_put(gradient, k,
-              vec_mix(vec_scale(a->scale, vec_load(here->gradient, k)), vec_load(gradient, k),
-                      plumpness * plumpness));
+              vec_mix(vec_scale(a->scale, vec_load(here->gradient, k)), vec_load(gradient, k), plumpness * plumpness));
 }
 
 CS_KERNEL_FOR(gradient_green_gauss, gradient_args_t, a, cell, form, CS_FORMS)

@@ -135,7 +135,8 @@ static cs_status_t create(const cs_mesh_t *mesh, cs_stream_t *stream, cs_grid_t 
   cs_grid_t *grid = *result;
   *grid = (cs_grid_t){.mesh = mesh,
                       .stream = stream,
-                      .arena = {.stream = stream}, .pinned = {.stream = stream, .pinned = true},
+                      .arena = {.stream = stream},
+                      .pinned = {.stream = stream, .pinned = true},
                       .n_cells = mesh->n_cells,
                       .n_with_ghosts = mesh->n_cells + mesh->n_ghosts,
                       .n_faces = mesh->n_faces,

@@ -41,18 +41,21 @@ CS_INLINE cs_real_t cs_between(cs_real_t value, cs_real_t a, cs_real_t b)
 
 // The scheme's own rise to an interior face, given the rise to the other cell, the centred one to the face, the rise
 // upwind, and what the upwind cell's slope gives over reach: the way to the face, or for TVD that between the cells.
-CS_INLINE cs_real_t cs_scheme_rise(cs_convection_t scheme, cs_real_t rise, cs_real_t centred, cs_real_t upwind, cs_real_t sloped)
+CS_INLINE cs_real_t cs_scheme_rise(cs_convection_t scheme, cs_real_t rise, cs_real_t centred, cs_real_t upwind,
+                                   cs_real_t sloped)
 {
   if (scheme == CS_CONVECTION_TVD) {
     const cs_real_t behind = 2 * sloped - rise; // the rise over the cell upwind
     return behind * rise > 0 ? cs_between(upwind + 2 * behind / (behind + rise) * (centred - upwind), 0, rise) : upwind;
   }
   // A value downwind of the two cells' mean would make kinetic energy.
-  return scheme == CS_CONVECTION_BLENDED ? cs_between((upwind + sloped + centred) / 2, upwind, rise / 2) : upwind + sloped;
+  return scheme == CS_CONVECTION_BLENDED ? cs_between((upwind + sloped + centred) / 2, upwind, rise / 2)
+                                         : upwind + sloped;
 }
 
 // Adds what enters the cell through an interior face.
-CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here, cs_convection_t scheme, cs_passage_t p, cs_real_t gain[])
+CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here, cs_convection_t scheme,
+                              cs_passage_t p, cs_real_t gain[])
 {
   const cs_real_t biased = cs_scheme_share(scheme, p), share = cs_face_share(g, f);
   const bool outwards = p.flux > 0, irregular = here->corrected && !g->regular;
@@ -69,7 +72,8 @@ CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_loca
   CS_FOR_COMPONENTS(here->stride, k) {
     const cs_real_t rise = cs_rise_inside(f, here, k);
     const vec_t own = vec_load(here->gradient, k);
-    const vec_t other = irregular || (follows_slope && !outwards) ? cs_gradient_at(here->field, here->stride, f.other, k) : own;
+    const vec_t other =
+        irregular || (follows_slope && !outwards) ? cs_gradient_at(here->field, here->stride, f.other, k) : own;
     cs_real_t to_face = share * rise;
     if (irregular) {
       const vec_t slope = vec_mix(own, other, share);
@@ -78,8 +82,10 @@ CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_loca
         gain[k] += vec_dot(slope, oblique);
     }
     if (biased > 0)
-      to_face += biased * (cs_scheme_rise(here->corrected ? scheme : CS_CONVECTION_UPWIND, rise, to_face, outwards ? 0 : rise,
-                                          here->corrected ? vec_dot(outwards ? own : other, reach) : 0) - to_face);
+      to_face +=
+          biased * (cs_scheme_rise(here->corrected ? scheme : CS_CONVECTION_UPWIND, rise, to_face, outwards ? 0 : rise,
+                                   here->corrected ? vec_dot(outwards ? own : other, reach) : 0) -
+                    to_face);
     if (p.diffusivity != 0)
       gain[k] = fma(p.diffusion, rise, gain[k]);
     if (p.convects)

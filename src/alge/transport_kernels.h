@@ -26,8 +26,7 @@ CS_INLINE void transport_apply(const transport_args_t *a, cs_index_t cell, int f
     } else {
       const cs_rim_t rim = cs_rim(g, f, &here);
       CS_FOR_COMPONENTS(stride, k)
-        gain[k] += p.diffusion * (rim.value[k] - rim.inside[k]) -
-                   p.flux * (rim.value[k] - here.value[k]);
+        gain[k] += p.diffusion * (rim.value[k] - rim.inside[k]) - p.flux * (rim.value[k] - here.value[k]);
     }
   }
   const cs_real_t scale = sign / g->volume[cell];
@@ -68,8 +67,8 @@ CS_INLINE cs_real_t transport_coupling(const transport_args_t *a, cs_face_t f, c
 }
 
 // Adds what enters through a boundary face, and returns the face's part of the diagonal.
-CS_INLINE cs_real_t transport_through_boundary(const transport_args_t *a, cs_face_t f, const cs_local_t *here, cs_passage_t p,
-                                               cs_real_t gain[])
+CS_INLINE cs_real_t transport_through_boundary(const transport_args_t *a, cs_face_t f, const cs_local_t *here,
+                                               cs_passage_t p, cs_real_t gain[])
 {
   const cs_geometry_t *g = &a->geometry;
   const int stride = here->stride;

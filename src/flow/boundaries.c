@@ -111,6 +111,7 @@ static cs_status_t prepare_motion(cs_flow_t *flow, const cs_flow_setup_t *setup,
   flow->potential_conditions.value = a->potential;
   for (int c = 0; c < setup->n_conditions; c++) {
     const cs_flow_condition_t *condition = &setup->conditions[c];
+    flow->outlets_change |= condition->type == CS_OUTLET && cs_formula_depends_on_time(condition->pressure.formula);
     if (condition->type == CS_OUTLET)
       CS_TRY(ask(jobs, layout, c, 1, &condition->pressure, a->given_pressure));
     else if (condition->type != CS_SYMMETRY)
@@ -178,8 +179,6 @@ cs_status_t cs_boundaries_apply(cs_flow_t *flow, double dt)
 
 cs_status_t cs_boundaries_settle(cs_flow_t *flow)
 {
-  if (flow->closed)
-    return CS_OK;
   return cs_launch(flow->stream, &boundary_settle_kernel, flow->grid->n_boundary_faces, &flow->boundaries->args, false);
 }
 

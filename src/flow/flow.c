@@ -60,7 +60,8 @@ static cs_status_t adopt_setup(cs_flow_t *flow, const cs_flow_setup_t *setup)
   flow->relaxation = setup->relaxation > 0 ? setup->relaxation : DEFAULT_RELAXATION;
   flow->gravity = vec_load(setup->gravity, 0);
   flow->bulk_velocity = vec_load(setup->bulk_velocity, 0);
-  const cs_convection_t usual = flow->grid->geometry.regular && !flow->steady ? CS_CONVECTION_CENTRED : CS_CONVECTION_BLENDED;
+  const cs_convection_t usual =
+      flow->grid->geometry.regular && !flow->steady ? CS_CONVECTION_CENTRED : CS_CONVECTION_BLENDED;
   flow->velocity = (cs_carried_t){.name = "velocity",
                                   .stride = 3,
                                   .diffusivity = setup->viscosity,
@@ -129,7 +130,7 @@ static cs_status_t allocate_state(cs_flow_t *flow)
                  {"courant rate", &flow->seen.courant_rate},
                  {"frequency", &flow->seen.frequency},
                  {"driving", &flow->seen.driving}};
-  const int n_numbers = sizeof numbers / sizeof *numbers, n_other_arrays = 5;
+  const int n_numbers = sizeof numbers / sizeof *numbers, n_other_arrays = 6;
   CS_NEW(&flow->host, flow->parts, n_numbers + n_other_arrays + 2 * (1 + flow->n_scalars));
   for (int k = 0; k < n_numbers; k++)
     CS_TRY(add_part(flow, "", numbers[k].name, CS_ON_ALL, 1, numbers[k].value));
@@ -137,6 +138,7 @@ static cs_status_t allocate_state(cs_flow_t *flow)
   for (int s = 0; s < flow->n_scalars; s++)
     CS_TRY(allocate_carried(flow, &flow->scalars[s]));
   CS_TRY(new_part(flow, "field ", "pressure", CS_ON_CELLS, 1, &flow->pressure));
+  CS_TRY(new_part(flow, "", "potential", CS_ON_CELLS, 1, &flow->potential));
   CS_TRY(new_part(flow, "", "flux", CS_ON_FACES, 1, &flow->flux));
   CS_TRY(new_part(flow, "", "defect", CS_ON_FACES, 1, &flow->defect));
   if (flow->steady)
@@ -150,11 +152,9 @@ static cs_status_t allocate_work(cs_flow_t *flow, const cs_flow_setup_t *setup)
   cs_grid_t *grid = flow->grid;
   cs_arena_t *arena = &flow->arena;
   const cs_index_t n = grid->n_with_ghosts;
-  CS_NEW_ZERO(arena, flow->monitor, 1);
   CS_NEW(arena, flow->formula_time, 1);
   CS_NEW(arena, flow->acceleration, 3 * n);
   CS_NEW(arena, flow->stiffness, n);
-  CS_NEW(arena, flow->potential, n);
   CS_NEW(arena, flow->shortfall, n);
   CS_NEW(arena, flow->rotation, n);
   CS_NEW(arena, flow->work, 3 * n);
@@ -167,9 +167,7 @@ static cs_status_t allocate_work(cs_flow_t *flow, const cs_flow_setup_t *setup)
     CS_NEW(arena, flow->lift, grid->n_faces);
   }
   CS_TRY(cs_equation_create(grid, 3, &flow->momentum));
-  if (flow->n_scalars > 0)
-    CS_TRY(cs_equation_create(grid, 1, &flow->scalar_equation));
-  return cs_matrix_on_pattern(grid->pattern, &flow->laplacian);
+  return flow->n_scalars > 0 ? cs_equation_create(grid, 1, &flow->scalar_equation) : CS_OK;
 }
 
 // Asks for values at the cells' centres, unless they are zero; *out is made if there is none.
@@ -223,9 +221,14 @@ static cs_status_t create(const cs_mesh_t *mesh, cs_stream_t *stream, const cs_f
   CS_TRY(cs_grid_create(mesh, stream, &flow->grid));
   flow->stream = flow->arena.stream = flow->grid->stream;
   CS_TRY(adopt_setup(flow, setup));
+  CS_NEW_ZERO(&flow->arena, flow->monitor, 1);
+  CS_TRY(set_boundaries_and_sources(flow, setup));
+
+  // Multigrid is set up before the fields are made, so that its scratch does not add to the peak of memory.
+  CS_TRY(cs_matrix_on_pattern(flow->grid->pattern, &flow->laplacian));
+  CS_TRY(cs_projection_assemble(flow, NULL));
   CS_TRY(allocate_state(flow));
   CS_TRY(allocate_work(flow, setup));
-  CS_TRY(set_boundaries_and_sources(flow, setup));
   CS_TRY(set_initial_fields(flow, setup));
   return cs_flow_start(flow, cs_values_are_zero(1, &setup->initial_pressure));
 }

@@ -35,7 +35,7 @@ struct cs_flow {
   const unsigned char *boundary_types; // a cs_boundary_type_t for each boundary face
   cs_evaluator_t *formulas;            // of boundaries and sources
   cs_real_t *formula_time;
-  bool formulas_change;
+  bool formulas_change, outlets_change; // with time
 
   cs_real_t *pressure;
   cs_real_t *source; // of momentum; or NULL

@@ -33,8 +33,8 @@ CS_KERNEL_FOR(probe_sample, probe_args_t, a, i, stride, 1, 3)
       bend[k] -= vec_dot(vec_load(here.gradient, k), r);
   }
   CS_FOR_COMPONENTS(stride, k)
-    a->values[i * stride + k] = here.value[k] + vec_dot(vec_load(here.gradient, k), offset) +
-                                furthest * furthest * bend[k];
+    a->values[i * stride + k] =
+        here.value[k] + vec_dot(vec_load(here.gradient, k), offset) + furthest * furthest * bend[k];
   if (a->lift)
     a->values[i] += a->density * vec_dot(vec_load(a->force, cell), offset);
 }

@@ -4,7 +4,7 @@
 #include "flow/flow.h"
 #include "flow/projection_kernels.h"
 
-static const double STEP_TOLERANCE = 1e-4;  // of the divergence that a step starts from
+static const double STEP_TOLERANCE = 2e-3;  // of the divergence that a step starts from
 static const double STEADY_TOLERANCE = 0.1; // of that of an iteration
 static const double START_TOLERANCE = 1e-10;
 static const double FLUX_TOLERANCE = 1e-10; // no divergence below this share of the fluxes is worth removing
@@ -29,7 +29,6 @@ static projection_args_t arguments(const cs_flow_t *flow)
                              .lift = flow->lift,
                              .stiffness = flow->stiffness,
                              .density = flow->density,
-
                              .flux = flow->flux,
                              .defect = flow->defect,
                              .shortfall = flow->shortfall,
@@ -57,7 +56,10 @@ static cs_status_t solve_potential(cs_flow_t *flow, double relative, double abso
 {
   const cs_tolerance_t tolerance = {.relative = fmin(relative * flow->tolerance_factor, 0.5),
                                     .absolute = absolute * flow->tolerance_factor};
-  CS_TRY(cs_solver_run_from_zero(flow->pressure_solver, tolerance, flow->shortfall, flow->potential, convergence));
+  // The last step's potential is a good guess, worth two iterations.
+  const bool has_guess = !flow->steady && flow->steps > 0;
+  CS_TRY((has_guess ? cs_solver_run : cs_solver_run_from_zero)(flow->pressure_solver, tolerance, flow->shortfall,
+                                                               flow->potential, convergence));
   flow->progress.pressure_iterations = convergence->iterations;
   cs_timeline_turn(CS_TIME_CORRECTION);
   return cs_grid_exchange(flow->grid, 1, flow->potential);
@@ -95,6 +97,8 @@ cs_status_t cs_projection_start(cs_flow_t *flow, double *imbalance)
   for (int sweeps_left = flow->grid->geometry.regular ? 0 : START_SWEEPS - 1; sweeps_left >= 0; sweeps_left--) {
     CS_TRY(cs_flow_view(flow, &flow->velocity, &args.velocity));
     CS_TRY(project(flow, &args, sweeps_left ? STEP_TOLERANCE : START_TOLERANCE, &convergence));
+    if (convergence.rhs_norm == 0)
+      break;
   }
   *imbalance = convergence.imbalance;
   return CS_OK;

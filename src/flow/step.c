@@ -4,12 +4,13 @@
 #include "flow/flow.h"
 #include "flow/step_kernels.h"
 
-static const double STEP_TOLERANCE = 1e-4;  // of the imbalance that the extrapolated field leaves
-static const double SWEEP_TOLERANCE = 0.2;  // of that of an iteration
-static const double STEADY_RESIDUAL = 1e-6; // where a steady flow has converged
-static const double RUNAWAY = 1e6;          // times the possible speed, which leaves room for any nozzle
-static const double MAX_GROWTH = 1.2;       // of a step that follows a CFL number
-static const double MAX_STEP_RATIO = 4;     // beyond which the step before is no guide, and Euler's method is used
+static const double VELOCITY_TOLERANCE = 2e-3; // of the imbalance that the extrapolated field leaves
+static const double SCALAR_TOLERANCE = 1e-4;   // the same; what it leaves is not conserved
+static const double SWEEP_TOLERANCE = 0.2;     // of that of an iteration
+static const double STEADY_RESIDUAL = 1e-6;    // where a steady flow has converged
+static const double RUNAWAY = 1e6;             // times the possible speed, which leaves room for any nozzle
+static const double MAX_GROWTH = 1.2;          // of a step that follows a CFL number
+static const double MAX_STEP_RATIO = 4;        // beyond which the step before is no guide, and Euler's method is used
 
 // Half of what flows back through an outlet counts as fluid at rest: it then brings in no kinetic energy.
 static const double BACKFLOW = 0.5;
@@ -67,7 +68,8 @@ static cs_status_t transport(cs_flow_t *flow, cs_carried_t *carried, stepping_t 
   CS_TRY(CS_LAUNCH(flow->stream, history_advance, (cs_index_t)flow->grid->n_with_ghosts * carried->stride,
                    carried->values, carried->old, flow->work, stepping.guess_trend, stepping.rest_trend));
   for (int k = 0; k < (far_from_matrix ? 2 : 1); k++)
-    CS_TRY(sweep(flow, carried, (cs_terms_t){.rate = stepping.rate, .rest = flow->work}, STEP_TOLERANCE));
+    CS_TRY(sweep(flow, carried, (cs_terms_t){.rate = stepping.rate, .rest = flow->work},
+                 carried == &flow->velocity ? VELOCITY_TOLERANCE : SCALAR_TOLERANCE));
   return CS_OK;
 }
 
@@ -94,7 +96,7 @@ static cs_status_t advance(cs_flow_t *flow, double dt)
   CS_TRY(transport(flow, &flow->velocity, stepping));
   CS_TRY(cs_flow_hold_bulk_velocity(flow, stepping.rate));
   CS_TRY(cs_project(flow, stepping.rate));
-  if (flow->formulas_change)
+  if (flow->outlets_change)
     CS_TRY(cs_boundaries_settle(flow));
   return cs_flow_observe(flow);
 }
@@ -308,7 +310,6 @@ cs_status_t cs_flow_start(cs_flow_t *flow, bool balance_pressure)
   CS_TRY(refresh(flow));
   CS_TRY(cs_fetch(flow->stream, &flow->seen, flow->monitor, sizeof flow->seen));
   CS_TRY(cs_boundaries_check_inflow(flow, false));
-  CS_TRY(cs_projection_assemble(flow, NULL));
   CS_TRY(cs_projection_start(flow, &imbalance));
   if (balance_pressure) {
     CS_TRY(cs_projection_balance_pressure(flow));
