@@ -79,6 +79,23 @@ TEST(calls_are_ordered_with_the_default_stream)
   CU_ASSERT(y.repeats(0, {2}));
 }
 
+// Kernels start before the one ahead of them has ended, and must still see all that it wrote.
+TEST(each_queued_call_sees_the_one_before)
+{
+  constexpr int ROUNDS = 300;
+  const device_array<double> x(N + 1), y(N + 1), sums(ROUNDS);
+  for (int round = 0; round < ROUNDS; round++) {
+    OK(cs_arrays_set_scalar(nullptr, N, 1, round, 1, &x.data));
+    OK(cs_array_copy(nullptr, N, x.data, y.data));
+    OK(cs_axpy(N, 2, y.data, x.data));
+    OK(cs_sum_async(nullptr, N, x.data, sums.data + round));
+  }
+  double found[ROUNDS];
+  OK(CS_DOWNLOAD(nullptr, found, sums.data, ROUNDS));
+  for (int round = 0; round < ROUNDS; round++)
+    CU_ASSERT(found[round] == 3.0 * round * N);
+}
+
 TEST(registered_memory_counts_as_pinned)
 {
   static double own[N];
@@ -107,6 +124,7 @@ TEST(a_callers_graph_captures_the_stream_calls)
   cudaGraphExec_t replay;
   double values[] = {1, 2, 3};
   CUDA(cudaStreamBeginCapture(queue, cudaStreamCaptureModeGlobal));
+  CUDA(cudaMemsetAsync(x.data, 1, sizeof(double[N]), queue));
   OK(cs_arrays_set_value(stream, N, 3, values, 1, &x.data));
   cs_set_stream(stream);
   OK(cs_axpy(3 * N, 1, x.data, y.data));

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <initializer_list>
 #include <type_traits>
 
 #include "cs_defs.h"
@@ -22,6 +23,31 @@ constexpr int LINE = 128;      // bytes
 constexpr int ANY_STRIDE = 0;
 constexpr int MAX_VALUES = 32;  // that travel with a launch
 constexpr int MAX_ARRAYS = 256; // of one launch
+
+// From sm_90 on, a kernel can be set up while the one before it in the stream ends, which saves over a microsecond.
+// Every compiled form of it must then wait for that one's results itself.
+#if defined(__CUDA_ARCH_LIST__) && CUDART_VERSION >= 12030
+constexpr bool STARTS_EARLY = std::min({__CUDA_ARCH_LIST__}) >= 900;
+#else
+constexpr bool STARTS_EARLY = false;
+#endif
+
+__device__ inline void await_earlier_work()
+{
+  if constexpr (STARTS_EARLY)
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+
+// For kernels that begin with await_earlier_work.
+template <class... Args>
+cudaError_t launch(cudaStream_t stream, void (*kernel)(Args...), dim3 n_blocks, int block_size, const Args &...args)
+{
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config = {n_blocks, dim3(unsigned(block_size)), 0, stream, &early, STARTS_EARLY};
+  return cudaLaunchKernelEx(&config, kernel, args...);
+}
 
 // What a thread moves at once. Packs run straight across elements, and are counted from the cache line in which the
 // array starts, so that a warp writes whole lines at any stride and alignment.
@@ -69,6 +95,7 @@ template <class T, int STRIDE, int N_ARRAYS> struct fill_args {
 template <class T, int STRIDE, int N_ARRAYS>
 __global__ __launch_bounds__(BLOCK) void fill_kernel(const __grid_constant__ fill_args<T, STRIDE, N_ARRAYS> args)
 {
+  await_earlier_work();
   using place_t = std::conditional_t<STRIDE == ANY_STRIDE, uint64_t, unsigned>;
   constexpr int length = pack<T>::length;
   const unsigned stride = STRIDE == ANY_STRIDE ? args.stride : STRIDE;
@@ -105,9 +132,7 @@ cudaError_t launch_fill(cudaStream_t stream, int64_t offset, int64_t size, int s
     const int count = std::min(N_ARRAYS, n_arrays - done);
     for (int j = 0; j < count; j++)
       args.arrays[j] = arrays[done + j] + offset;
-    void *parameters[] = {&args};
-    error = cudaLaunchKernel(fill_kernel<T, STRIDE, N_ARRAYS>, dim3(unsigned(n_blocks), unsigned(count)), BLOCK,
-                             parameters, 0, stream);
+    error = launch(stream, fill_kernel<T, STRIDE, N_ARRAYS>, dim3(unsigned(n_blocks), unsigned(count)), BLOCK, args);
   }
   return error;
 }
@@ -116,21 +141,22 @@ cudaError_t launch_fill(cudaStream_t stream, int64_t offset, int64_t size, int s
 template <class T, int STRIDE, int N_ARRAYS>
 cudaError_t fill(cudaStream_t stream, int64_t size, int stride, const T values[], int n_arrays, T *const arrays[])
 {
-  constexpr auto launch = launch_fill<T, STRIDE, N_ARRAYS>;
+  constexpr auto repeat = launch_fill<T, STRIDE, N_ARRAYS>;
   if (size <= 0 || stride <= MAX_VALUES)
-    return size < 0 ? cudaErrorInvalidValue : launch(stream, 0, size, stride, values, n_arrays, arrays);
+    return size < 0 ? cudaErrorInvalidValue : repeat(stream, 0, size, stride, values, n_arrays, arrays);
 
   // A long element is written once, piece by piece, and then copied.
   for (int64_t done = 0; done < stride; done += MAX_VALUES) {
     const int piece = int(std::min<int64_t>(MAX_VALUES, stride - done));
-    if (const cudaError_t error = launch(stream, done, piece, piece, values + done, n_arrays, arrays))
+    if (const cudaError_t error = repeat(stream, done, piece, piece, values + done, n_arrays, arrays))
       return error;
   }
-  return launch(stream, stride, size - stride, stride, values, n_arrays, arrays);
+  return repeat(stream, stride, size - stride, stride, values, n_arrays, arrays);
 }
 
 template <class T> __global__ __launch_bounds__(BLOCK) void copy_kernel(int64_t size, const T *src, T *dest)
 {
+  await_earlier_work();
   constexpr int length = pack<T>::length;
   const int64_t first = (int64_t{blockIdx.x} * BLOCK + threadIdx.x) * length - lead(dest);
   pack<T> values{};
@@ -175,9 +201,7 @@ template <class T> cudaError_t cs_array_copy(cudaStream_t stream, int64_t size, 
   using namespace cs::array;
   if (size <= 0)
     return size < 0 ? cudaErrorInvalidValue : cudaSuccess;
-  void *parameters[] = {&size, &src, &dest};
-  return cudaLaunchKernel(copy_kernel<T>, unsigned((most_packs<T>(size) + BLOCK - 1) / BLOCK), BLOCK, parameters, 0,
-                          stream);
+  return launch(stream, copy_kernel<T>, unsigned((most_packs<T>(size) + BLOCK - 1) / BLOCK), BLOCK, size, src, dest);
 }
 
 #endif

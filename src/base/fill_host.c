@@ -47,6 +47,7 @@ CS_INLINE void repeat_words(size_t n, int n_words, const char *element, char *de
 {
   uint64_t words[9];
   memcpy(words, element, (size_t)n_words * sizeof *words);
+#pragma GCC unroll 4
   for (size_t i = 0; i < n; i++)
     for (int k = 0; k < n_words; k++, dest += sizeof *words)
       memcpy(dest, &words[k], sizeof *words);

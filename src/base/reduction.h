@@ -89,23 +89,34 @@ CS_INLINE void cs_total_merge(cs_total_t *total, const cs_total_t *other)
   total->most = cs_most(other->most, total->most);
 }
 
-// How a GPU hands a total on: a level and its bins, or the bits of the extremes. No word is CS_NO_WORD, so whoever
-// watches a record knows word by word what has arrived.
-enum { CS_RECORD_WORDS = 4, CS_MAX_BLOCKS = 160 };
+// A block of GPU threads hands a total on as a record: a level and its bins, or the bits of the extremes. No word is
+// CS_NO_WORD, so whoever watches a record knows word by word what has arrived.
+enum { CS_RECORD_WORDS = 4, CS_MAX_LETTERS = 5, CS_MAX_BLOCKS = 32 * CS_MAX_LETTERS, CS_LOW_BITS = 44 };
 #define CS_NO_WORD INT64_MIN
 
-// The total of a launch takes two records, the second in units of 2^32.
-CS_INLINE cs_total_t cs_total_of_records(bool extremes, const int64_t low[], const int64_t high[])
+// The merge of 32 blocks' records, whose bins may need more than 64 bits: a record, then one in units of 2^CS_LOW_BITS.
+typedef struct cs_letter {
+  int64_t word[2 * CS_RECORD_WORDS];
+} cs_letter_t;
+
+void cs_empty_letters(cs_letter_t letters[], int n);
+
+CS_INLINE cs_total_t cs_total_of_letters(bool extremes, int n, const cs_letter_t letters[])
 {
   cs_total_t total = cs_total_of_none();
-  if (extremes) {
-    total.least = cs_from_bits((uint64_t)low[0]);
-    total.most = cs_from_bits((uint64_t)low[1]);
-    return total;
+  for (int k = 0; k < n; k++) {
+    const int64_t *low = letters[k].word, *high = low + CS_RECORD_WORDS;
+    cs_total_t part = cs_total_of_none();
+    if (extremes) {
+      part.least = cs_from_bits((uint64_t)low[0]);
+      part.most = cs_from_bits((uint64_t)low[1]);
+    } else {
+      part.sum.level = (int)low[0];
+      for (int bin = 0; bin < CS_N_BINS; bin++)
+        part.sum.bins[bin] = (__int128)high[1 + bin] * ((int64_t)1 << CS_LOW_BITS) + low[1 + bin];
+    }
+    cs_total_merge(&total, &part);
   }
-  total.sum.level = (int)low[0];
-  for (int bin = 0; bin < CS_N_BINS; bin++)
-    total.sum.bins[bin] = (__int128)high[1 + bin] * ((int64_t)1 << 32) + low[1 + bin];
   return total;
 }
 
@@ -131,7 +142,8 @@ cs_status_t cs_watch_reduce(cs_stream_t *stream, const cs_reduction_t *reduction
 // Adds one value to a sum.
 void cs_sum_add(cs_sum_t *sum, double value);
 
-// Queues one launch. Without outputs, it posts the two records of each total in the stream's mailbox.
-cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs);
+// Queues one launch. Without outputs, it posts n_letters for each total in the stream's mailbox.
+cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs,
+                          int *n_letters);
 
 CS_END_DECLS

@@ -30,9 +30,19 @@ CS_INLINE void fetch_ahead(const double *array, int i)
       (const void *)((uintptr_t)(array + i) + AHEAD * sizeof *array)); // NOLINT(performance-no-int-to-ptr)
 }
 
+// Processors stall on a product that underflows, as that of a tiny term and the scale would. A fused addition of this
+// prevents it, and fused or not it changes no slice.
+#define NEGLIGIBLE 0x1p-900
+#ifdef __clang__
+#define MAY_FUSE
+#else
+#define MAY_FUSE __attribute__((optimize("fp-contract=fast")))
+#endif
+
 // Returns the bits of the scaled term.
-CS_INLINE uint64_t add_slices(double scaled, uint64_t *top, uint64_t *middle, uint64_t *bottom)
+CS_INLINE uint64_t add_slices(double term, double scale, uint64_t *top, uint64_t *middle, uint64_t *bottom)
 {
+  const double scaled = term * scale + NEGLIGIBLE;
   uint64_t slices[CS_N_BINS];
   cs_sum_split(scaled, slices);
   *top += slices[0];
@@ -54,7 +64,7 @@ CS_INLINE bool try_to_add(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
 #pragma omp simd
     for (int lane = 0; lane < LANES; lane++)
       for (int half = 0; half < LINE; half += LANES)
-        seen[lane] |= add_slices(term_at(b, figure, i + half + lane) * scale, top + lane, middle + lane, bottom + lane);
+        seen[lane] |= add_slices(term_at(b, figure, i + half + lane), scale, top + lane, middle + lane, bottom + lane);
   }
   uint64_t bins[CS_N_BINS] = {0}, all_seen = 0;
   for (int lane = 0; lane < LANES; lane++) {
@@ -64,7 +74,7 @@ CS_INLINE bool try_to_add(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
     all_seen |= seen[lane];
   }
   for (; i < b->n; i++)
-    all_seen |= add_slices(term_at(b, figure, i) * scale, bins, bins + 1, bins + 2);
+    all_seen |= add_slices(term_at(b, figure, i), scale, bins, bins + 1, bins + 2);
   for (int bin = 0; bin < CS_N_BINS && cs_sum_fits(all_seen); bin++)
     sum->bins[bin] += (int64_t)(bins[bin] - (uint64_t)b->n * cs_bits(CS_ROUNDER(bin)));
   return cs_sum_fits(all_seen);
@@ -130,7 +140,7 @@ CS_INLINE void add_extremes(cs_total_t *total, const batch_t *b)
   }
 }
 
-CS_VECTORIZED static void add_figure(cs_total_t *total, const batch_t *batch, cs_figure_t figure)
+CS_VECTORIZED MAY_FUSE static void add_figure(cs_total_t *total, const batch_t *batch, cs_figure_t figure)
 {
   const batch_t b = *batch;
   switch (figure) {

@@ -18,18 +18,25 @@ static cs_status_t await(cs_stream_t *stream, const int64_t *word)
   }
 }
 
+void cs_empty_letters(cs_letter_t letters[], int n)
+{
+  for (int k = 0; k < n; k++)
+    for (int w = 0; w < 2 * CS_RECORD_WORDS; w++)
+      letters[k].word[w] = CS_NO_WORD;
+}
+
 cs_status_t cs_watch_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, cs_total_t totals[])
 {
-  CS_TRY(CS_GPU(cs_gpu_reduce(stream, reduction, NULL)));
-  const int n_slots = reduction->n_slots, n_totals = CS_N_TOTALS(reduction);
-  int64_t *words = stream->mailbox;
-  for (int w = 0; w < 2 * CS_RECORD_WORDS * n_totals; w++)
-    CS_TRY(await(stream, words + w));
-  for (int k = 0; k < n_totals; k++) {
-    totals[k] = cs_total_of_records(cs_holds_extremes(reduction->figures, n_slots, k % n_slots), words,
-                                    words + CS_RECORD_WORDS);
-    for (int w = 0; w < 2 * CS_RECORD_WORDS; w++)
-      *words++ = CS_NO_WORD;
+  int n_letters = 0;
+  CS_TRY(CS_GPU(cs_gpu_reduce(stream, reduction, NULL, &n_letters)));
+  cs_letter_t *letters = stream->mailbox;
+  for (int k = 0; k < CS_N_TOTALS(reduction); k++, letters += n_letters) {
+    for (int letter = 0; letter < n_letters; letter++)
+      for (int w = 0; w < 2 * CS_RECORD_WORDS; w++)
+        CS_TRY(await(stream, &letters[letter].word[w]));
+    totals[k] = cs_total_of_letters(cs_holds_extremes(reduction->figures, reduction->n_slots, k % reduction->n_slots),
+                                    n_letters, letters);
   }
+  cs_empty_letters(stream->mailbox, (int)(letters - stream->mailbox));
   return CS_OK;
 }

@@ -24,11 +24,11 @@ struct cs_stream {
   const int *skip;
 
   // Reduction scratch on a GPU.
-  double *partials;      // CS_MAX_TOTALS rows of CS_MAX_PARTIALS
-  unsigned *blocks_done; // zero between kernels
-  double *totals;        // pinned
-  int64_t *records;      // of base/reduction.h; empty between kernels
-  int64_t *mailbox;      // the same, pinned; empty between calls
+  double *partials;          // CS_MAX_TOTALS rows of CS_MAX_PARTIALS
+  unsigned *blocks_done;     // zero between kernels
+  double *totals;            // pinned
+  int64_t *records;          // of base/reduction.h; empty between kernels
+  struct cs_letter *mailbox; // the same, and pinned
 };
 
 // Public calls take NULL for the thread's current stream, and inside the library NULL is the host: so each public call

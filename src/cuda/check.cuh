@@ -39,13 +39,3 @@ inline cudaStream_t cs_queue(const cs_stream_t *stream)
 {
   return static_cast<cudaStream_t>(stream->queue);
 }
-
-// Unlike cudaGetLastError, this reports no error that the caller's own CUDA code has left behind.
-template <class... Args>
-cs_status_t cs_launch_kernel(const cs_stream_t *stream, void (*kernel)(Args...), unsigned n_blocks, unsigned block_size,
-                             const Args &...args)
-{
-  const cs_on_gpu guard(stream->gpu);
-  void *parameters[] = {const_cast<Args *>(&args)...};
-  return cs_cuda_status(cudaLaunchKernel(kernel, n_blocks, block_size, parameters, 0, cs_queue(stream)));
-}

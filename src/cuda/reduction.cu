@@ -4,6 +4,7 @@
 #include <cooperative_groups/reduce.h>
 
 #include "base/reduction.h"
+#include "cellstride/cs_array_cuda.h"
 
 namespace {
 
@@ -17,24 +18,22 @@ __host__ __device__ constexpr int count_bits(unsigned bits)
 }
 
 // The shape of a kernel: a block fills a multiprocessor, with as many threads as its totals leave registers for.
-template <unsigned FIGURES, bool WITH_NORM, int TUNE = 0> struct shape {
+template <unsigned FIGURES, bool WITH_NORM> struct shape {
   static constexpr unsigned figures = FIGURES;
   static constexpr bool with_norm = WITH_NORM, reads_y = FIGURES & CS_READS_Y, reads_z = FIGURES & CS_READS_Z;
   static constexpr bool has_extremes = FIGURES >> CS_MIN;
   static constexpr int n_slots = count_bits(FIGURES), n_sums = n_slots - has_extremes;
   static constexpr int n_loaded = WITH_NORM ? 3 : 1, width = WITH_NORM ? 4 : 1; // components of a thread
   static constexpr int n_records = width * n_slots;
-  static constexpr int block = TUNE ? TUNE / 100 : n_records <= 2 ? 1024 : n_records <= 8 ? 512 : 256;
-  static constexpr int rounds = TUNE                                ? TUNE / 10 % 10
-                                : n_loaded + reads_y + reads_z == 1 ? 8
-                                                                    : 4; // elements that a thread takes at once
-  static constexpr bool ahead = TUNE ? TUNE % 10 : block < 1024;
+  static constexpr int block = n_records <= 2 && !reads_z ? 1024 : n_records <= 8 ? 512 : n_records <= 12 ? 384 : 256;
+  static constexpr int rounds = n_loaded + reads_y + reads_z == 1 ? 8 : 4; // elements that a thread takes at once
+  static constexpr bool ahead = block == 512; // it has the registers to load the next while it adds these
 };
 
 struct launch_t {
   cs_reduction_t reduction;
   volatile int64_t *records; // total by total, then block by block
-  volatile int64_t *mailbox; // for the totals as they are, or else NULL
+  cs_letter_t *mailbox;      // or NULL, for the outputs
   cs_outputs_t outputs;
 };
 
@@ -43,24 +42,18 @@ template <class T, class Operation> __device__ T over_warp(T value, Operation op
   return cg::reduce(cg::tiled_partition<WARP>(cg::this_thread_block()), value, operation);
 }
 
-// In three pieces, as the hardware adds 32-bit values over a warp in one step.
-__device__ int64_t sum_over_warp(int64_t value)
+// Sums in three pieces, as the hardware adds 32-bit values over a warp in one step. The top one is kept apart.
+__device__ void sum_over_warp(int64_t value, int64_t &low, int64_t &high)
 {
-  constexpr int PIECE = 22, MASK = (1 << PIECE) - 1;
-  const int64_t low = over_warp(int(value & MASK), cg::plus<int>());
-  const int64_t middle = over_warp(int(value >> PIECE & MASK), cg::plus<int>());
-  const int64_t high = over_warp(int(value >> 2 * PIECE), cg::plus<int>());
-  return (high * (1 << PIECE) + middle) * (1 << PIECE) + low;
+  constexpr int PIECE = CS_LOW_BITS / 2, MASK = (1 << PIECE) - 1;
+  low = over_warp(int(value & MASK), cg::plus<int>());
+  low += int64_t{over_warp(int(value >> PIECE & MASK), cg::plus<int>())} << PIECE;
+  high = over_warp(int(value >> CS_LOW_BITS), cg::plus<int>());
 }
 
 // A level and its bins, or the bits of the extremes.
 struct record_t {
   int64_t word[CS_RECORD_WORDS];
-
-  static __device__ record_t of(const cs_short_sum_t &sum)
-  {
-    return {{sum.level, sum.bins[0], sum.bins[1], sum.bins[2]}};
-  }
 
   // -0 would be CS_NO_WORD.
   static __device__ record_t of(double least, double most)
@@ -70,49 +63,57 @@ struct record_t {
 
   static __device__ record_t of_none(bool extremes)
   {
-    return extremes ? of(HUGE_VAL, -HUGE_VAL) : of(cs_short_sum_t{});
+    return extremes ? of(HUGE_VAL, -HUGE_VAL) : record_t{};
   }
 
-  __device__ cs_short_sum_t sum_at(int level) const
+  // Lane w of the warp takes word w, so that the warp writes in one transaction.
+  __device__ int64_t word_of_lane() const
   {
-    cs_short_sum_t sum = {int(word[0]), {word[1], word[2], word[3]}};
-    CS_SUM_RAISE(&sum, level);
-    return sum;
-  }
-
-  __device__ double extreme(int which) const
-  {
-    return cs_from_bits(word[which]);
-  }
-
-  // A word from each of the warp's first lanes, which makes one transaction.
-  __device__ void write(volatile int64_t *words) const
-  {
-    const int lane = threadIdx.x % WARP;
-    if (lane < CS_RECORD_WORDS)
-      words[lane] = lane == 0 ? word[0] : lane == 1 ? word[1] : lane == 2 ? word[2] : word[3];
+    const int w = threadIdx.x % CS_RECORD_WORDS;
+    return w == 0 ? word[0] : w == 1 ? word[1] : w == 2 ? word[2] : word[3];
   }
 };
 
-// The lanes' sums have one level.
-__device__ record_t merge_lanes(cs_short_sum_t sum)
-{
+// The merge of a warp's records, in the form of a cs_letter_t.
+struct merged_t {
+  record_t low, high;
+
+  // The lanes' sums have one level.
+  __device__ explicit merged_t(const cs_short_sum_t &sum) : low{{sum.level}}, high{}
+  {
 #pragma unroll
-  for (int64_t &bin : sum.bins)
-    bin = sum_over_warp(bin);
-  return record_t::of(sum);
-}
+    for (int bin = 0; bin < CS_N_BINS; bin++)
+      sum_over_warp(sum.bins[bin], low.word[1 + bin], high.word[1 + bin]);
+  }
 
-__device__ record_t merge_lanes(double least, double most)
-{
-  return record_t::of(over_warp(least, cg::less<double>()), over_warp(most, cg::greater<double>()));
-}
+  __device__ merged_t(double least, double most)
+      : low(record_t::of(over_warp(least, cg::less<double>()), over_warp(most, cg::greater<double>()))), high{}
+  {
+  }
 
-__device__ record_t merge_lanes(const record_t &own, bool extremes)
-{
-  return extremes ? merge_lanes(own.extreme(0), own.extreme(1))
-                  : merge_lanes(own.sum_at(over_warp(int(own.word[0]), cg::greater<int>())));
-}
+  static __device__ merged_t of(const record_t &own, bool extremes)
+  {
+    if (extremes)
+      return merged_t(cs_from_bits(own.word[0]), cs_from_bits(own.word[1]));
+    cs_short_sum_t sum = {int(own.word[0]), {own.word[1], own.word[2], own.word[3]}};
+    CS_SUM_RAISE(&sum, over_warp(sum.level, cg::greater<int>()));
+    return merged_t(sum);
+  }
+
+  // Within a block, bins fit 64 bits.
+  __device__ void write_record(volatile int64_t *words) const
+  {
+    if (threadIdx.x % WARP < CS_RECORD_WORDS)
+      words[threadIdx.x % WARP] = high.word_of_lane() * (int64_t{1} << CS_LOW_BITS) + low.word_of_lane();
+  }
+
+  __device__ void write_letter(volatile cs_letter_t *letter) const
+  {
+    const int lane = threadIdx.x % WARP;
+    if (lane < 2 * CS_RECORD_WORDS)
+      letter->word[lane] = lane < CS_RECORD_WORDS ? low.word_of_lane() : high.word_of_lane();
+  }
+};
 
 // A thread's running sum. The lanes of a warp rise together, and so seldom.
 struct running_sum {
@@ -237,89 +238,54 @@ template <class S> struct running_totals {
   {
 #pragma unroll
     for (int slot = 0; slot < S::n_slots; slot++)
-      (slot < S::n_sums ? merge_lanes(sums[slot].sum) : merge_lanes(least, most)).write(records[slot].word);
+      (slot < S::n_sums ? merged_t(sums[slot].sum) : merged_t(least, most)).write_record(records[slot].word);
   }
 };
 
-constexpr int PER_LANE = CS_MAX_BLOCKS / WARP;
-
-// Waits for this lane's share of the blocks' records. A word shows by itself that it has come, so the blocks need no
-// fence and no counter. The last block is started last, so its wait keeps no other from running.
-__device__ __forceinline__ void collect(volatile int64_t *words, bool extremes, record_t (&records)[PER_LANE])
+// Waits for a block's record, and empties its place for the next launch. A word shows by itself that it has come, so
+// the blocks need no fence and no counter.
+__device__ record_t collect(volatile int64_t *words)
 {
-  const unsigned lane = threadIdx.x % WARP;
-  words += lane * CS_RECORD_WORDS;
+  record_t record;
   for (bool missing = true; missing;) {
     missing = false;
 #pragma unroll
-    for (int k = 0; k < PER_LANE; k++)
-#pragma unroll
-      for (int w = 0; w < CS_RECORD_WORDS; w++)
-        records[k].word[w] =
-            lane + k * WARP < gridDim.x ? words[k * WARP * CS_RECORD_WORDS + w] : record_t::of_none(extremes).word[w];
-#pragma unroll
-    for (const record_t &record : records)
-#pragma unroll
-      for (const int64_t word : record.word)
-        missing |= word == CS_NO_WORD;
+    for (int w = 0; w < CS_RECORD_WORDS; w++)
+      missing |= (record.word[w] = words[w]) == CS_NO_WORD;
   }
-}
-
-// Over all blocks a bin may need more than 64 bits, so its low 32 bits and the rest are summed apart.
-__device__ __forceinline__ void merge_blocks(const record_t (&records)[PER_LANE], bool extremes, record_t &low,
-                                             record_t &high)
-{
-  if (extremes) {
-    double least = HUGE_VAL, most = -HUGE_VAL;
 #pragma unroll
-    for (const record_t &record : records) {
-      least = cs_least(record.extreme(0), least);
-      most = cs_most(record.extreme(1), most);
-    }
-    low = high = merge_lanes(least, most);
-    return;
-  }
-  int level = 0;
-#pragma unroll
-  for (const record_t &record : records)
-    level = max(level, int(record.word[0]));
-  cs_short_sum_t lows = {over_warp(level, cg::greater<int>()), {}}, highs = lows;
-#pragma unroll
-  for (const record_t &record : records) {
-    const cs_short_sum_t sum = record.sum_at(lows.level);
-#pragma unroll
-    for (int bin = 0; bin < CS_N_BINS; bin++) {
-      lows.bins[bin] += uint32_t(sum.bins[bin]);
-      highs.bins[bin] += sum.bins[bin] >> 32;
-    }
-  }
-  low = merge_lanes(lows);
-  high = merge_lanes(highs);
-}
-
-// A warp of the last block makes one total of all blocks' records, and empties their places for the next launch.
-__device__ __noinline__ void finish_total(const launch_t &launch, int total, int n_slots)
-{
-  const bool extremes = cs_holds_extremes(launch.reduction.figures, n_slots, total % n_slots);
-  volatile int64_t *words = launch.records + total * CS_MAX_BLOCKS * CS_RECORD_WORDS;
-  record_t records[PER_LANE], low, high;
-  collect(words, extremes, records);
-  merge_blocks(records, extremes, low, high);
-  if (launch.mailbox) {
-    low.write(launch.mailbox + 2 * total * CS_RECORD_WORDS);
-    high.write(launch.mailbox + (2 * total + 1) * CS_RECORD_WORDS);
-  } else if (threadIdx.x % WARP == 0) {
-    const cs_total_t merged = cs_total_of_records(extremes, low.word, high.word);
-    cs_total_write(&merged, extremes, launch.outputs.figure + total % n_slots, total / n_slots);
-  }
-  __syncwarp();
-  for (unsigned w = threadIdx.x % WARP; w < gridDim.x * CS_RECORD_WORDS; w += WARP)
+  for (int w = 0; w < CS_RECORD_WORDS; w++)
     words[w] = CS_NO_WORD;
+  return record;
+}
+
+// The last block makes letters of all blocks' records. It is started last, so its wait keeps no other from running.
+template <class S> __device__ __forceinline__ void finish(const launch_t &launch, int n_totals)
+{
+  constexpr int MOST_TOTALS = S::n_records * (S::with_norm ? 1 : CS_MAX_DIM);
+  __shared__ cs_letter_t kept[MOST_TOTALS * CS_MAX_LETTERS];
+  const int n_letters = (gridDim.x + WARP - 1) / WARP;
+  for (int letter = threadIdx.x / WARP; letter < n_totals * n_letters; letter += blockDim.x / WARP) {
+    const unsigned total = letter / n_letters, block = letter % n_letters * WARP + threadIdx.x % WARP;
+    const bool extremes = cs_holds_extremes(S::figures, S::n_slots, total % S::n_slots);
+    const record_t own = block < gridDim.x ? collect(launch.records + (total * CS_MAX_BLOCKS + block) * CS_RECORD_WORDS)
+                                           : record_t::of_none(extremes);
+    merged_t::of(own, extremes).write_letter((launch.mailbox ? launch.mailbox : kept) + letter);
+  }
+  if (launch.mailbox)
+    return;
+  __syncthreads();
+  for (int total = threadIdx.x; total < n_totals; total += blockDim.x) {
+    const bool extremes = cs_holds_extremes(S::figures, S::n_slots, total % S::n_slots);
+    const cs_total_t merged = cs_total_of_letters(extremes, n_letters, kept + total * n_letters);
+    cs_total_write(&merged, extremes, launch.outputs.figure + total % S::n_slots, total / S::n_slots);
+  }
 }
 
 // The warps of a block form teams, which share a chunk: a warp for each component, or one for a vector.
 template <class S> __global__ __launch_bounds__(S::block, 1) void reduce_kernel(const __grid_constant__ launch_t launch)
 {
+  cs::array::await_earlier_work();
   const cs_reduction_t &r = launch.reduction;
   const int lane = threadIdx.x % WARP, warp = threadIdx.x / WARP, n_warps = blockDim.x / WARP;
   const int team_size = S::with_norm ? 1 : r.dim, n_teams = n_warps / team_size;
@@ -352,15 +318,14 @@ template <class S> __global__ __launch_bounds__(S::block, 1) void reduce_kernel(
   const int n_totals = team_size * S::n_records;
   for (int total = warp; total < n_totals; total += n_warps) {
     const bool extremes = cs_holds_extremes(S::figures, S::n_slots, total % S::n_slots);
-    merge_lanes(lane < n_teams ? of_warp[lane * n_totals + total] : record_t::of_none(extremes), extremes)
-        .write(launch.records + (total * CS_MAX_BLOCKS + blockIdx.x) * CS_RECORD_WORDS);
+    merged_t::of(lane < n_teams ? of_warp[lane * n_totals + total] : record_t::of_none(extremes), extremes)
+        .write_record(launch.records + (total * CS_MAX_BLOCKS + blockIdx.x) * CS_RECORD_WORDS);
   }
   if (blockIdx.x == gridDim.x - 1)
-    for (int total = warp; total < n_totals; total += n_warps)
-      finish_total(launch, total, S::n_slots);
+    finish<S>(launch, n_totals);
 }
 
-template <class S> cs_status_t launch_shape(cs_stream_t *stream, const launch_t &launch)
+template <class S> cs_status_t launch_shape(cs_stream_t *stream, const launch_t &launch, int *n_letters)
 {
   static_assert(S::with_norm || S::block >= CS_MAX_DIM * WARP, "a block must hold a team");
   const int64_t n = launch.reduction.n_elts;
@@ -372,20 +337,22 @@ template <class S> cs_status_t launch_shape(cs_stream_t *stream, const launch_t 
   constexpr int LEAST_TEAMS = 4;
   const int64_t wanted = std::min<int64_t>((n_chunks + LEAST_TEAMS - 1) / LEAST_TEAMS, stream->n_processors);
   const int n_blocks = int(std::min<int64_t>(std::max(wanted, n / CS_MOST_TERMS + 1), CS_MAX_BLOCKS));
-  const int64_t used_teams = std::max<int64_t>((n_chunks + n_blocks - 1) / n_blocks, S::n_records); // a warp a total
-  return cs_launch_kernel(stream, reduce_kernel<S>, n_blocks, int(std::min<int64_t>(used_teams, n_teams)) * team,
-                          launch);
+  *n_letters = (n_blocks + WARP - 1) / WARP;
+  const int64_t used_teams = std::max<int64_t>((n_chunks + n_blocks - 1) / n_blocks, S::n_records * *n_letters);
+  const int block = int(std::min<int64_t>(used_teams, n_teams)) * team;
+  const cs_on_gpu guard(stream->gpu);
+  return cs_cuda_status(cs::array::launch(cs_queue(stream), reduce_kernel<S>, n_blocks, block, launch));
 }
 
 template <cs_figure_t... FIGURES> constexpr unsigned set = ((1u << FIGURES) | ...);
 
 template <bool WITH_NORM, unsigned SET, unsigned... OTHERS>
-cs_status_t launch_set(cs_stream_t *stream, const launch_t &launch)
+cs_status_t launch_set(cs_stream_t *stream, const launch_t &launch, int *n_letters)
 {
   if (launch.reduction.figures == SET)
-    return launch_shape<shape<SET, WITH_NORM>>(stream, launch);
+    return launch_shape<shape<SET, WITH_NORM>>(stream, launch, n_letters);
   if constexpr (sizeof...(OTHERS) > 0)
-    return launch_set<WITH_NORM, OTHERS...>(stream, launch);
+    return launch_set<WITH_NORM, OTHERS...>(stream, launch, n_letters);
   else
     return cs_fail(CS_ERROR_ARGUMENT, "no kernel has the figures %#x", launch.reduction.figures);
 }
@@ -395,13 +362,14 @@ constexpr unsigned NORMS = WEIGHTED_STATS | set<CS_ABS_X, CS_XX, CS_XXY>;
 
 } // namespace
 
-cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs)
+cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs,
+                          int *n_letters)
 {
   const launch_t launch = {*reduction, stream->records, outputs ? nullptr : stream->mailbox,
                            outputs ? *outputs : cs_outputs_t{}};
   if (reduction->with_norm)
-    return launch_set<true, EXTREMES, STATS, WEIGHTED_STATS, NORMS>(stream, launch);
+    return launch_set<true, EXTREMES, STATS, WEIGHTED_STATS, NORMS>(stream, launch, n_letters);
   return launch_set<false, EXTREMES, STATS, WEIGHTED_STATS, NORMS, set<CS_X>, set<CS_XX>, set<CS_XY>, set<CS_XXY>,
                     set<CS_Y, CS_XY>, set<CS_Y, CS_XYZ>, set<CS_XX, CS_XY>, set<CS_XY, CS_YZ>, set<CS_XX, CS_XY, CS_YZ>,
-                    set<CS_XX, CS_YY, CS_XY, CS_XZ, CS_YZ>>(stream, launch);
+                    set<CS_XX, CS_YY, CS_XY, CS_XZ, CS_YZ>>(stream, launch, n_letters);
 }

@@ -14,8 +14,9 @@ static cs_status_t read_state(cudaError_t state, bool *done)
 static cs_status_t open_records(cs_stream_t *stream)
 {
   constexpr int64_t empty = CS_NO_WORD, per_block = int64_t{CS_MAX_ARRAY_TOTALS} * CS_RECORD_WORDS;
-  CS_CUDA(cudaHostAlloc(&stream->mailbox, sizeof(int64_t[2][per_block]), cudaHostAllocMapped));
-  std::fill_n(stream->mailbox, 2 * per_block, empty);
+  CS_CUDA(
+      cudaHostAlloc(&stream->mailbox, sizeof(cs_letter_t[CS_MAX_ARRAY_TOTALS][CS_MAX_LETTERS]), cudaHostAllocMapped));
+  cs_empty_letters(stream->mailbox, CS_MAX_ARRAY_TOTALS * CS_MAX_LETTERS);
   CS_CUDA(cudaMalloc(&stream->records, sizeof(int64_t[CS_MAX_BLOCKS][per_block])));
   void *const records = stream->records;
   return cs_gpu_fill(stream, sizeof empty, CS_MAX_BLOCKS * per_block, 1, &empty, 1, &records);

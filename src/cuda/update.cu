@@ -1,11 +1,13 @@
 // The GPU runs an update scalar by scalar, so that a warp's accesses are adjacent at any stride.
 #include "base/update.h"
+#include "cellstride/cs_array_cuda.h"
 
 namespace {
 
-constexpr int BLOCK = 256;
+using cs::array::BLOCK;
+using cs::array::MAX_VALUES;
+
 constexpr int ROUNDS = 4; // scalars that a thread has in flight
-constexpr int MAX_VALUES = 32;
 
 // A launch does the components from first on: all, unless they have values of their own.
 struct components_t {
@@ -19,6 +21,7 @@ template <cs_update_kind_t KIND>
 __global__ __launch_bounds__(BLOCK) void update_kernel(const __grid_constant__ cs_update_t u,
                                                        const __grid_constant__ components_t components)
 {
+  cs::array::await_earlier_work();
   const uint64_t place = uint64_t{blockIdx.x % components.count} * BLOCK + threadIdx.x;
   const cs_index_t first = cs_index_t{blockIdx.x / components.count} * ROUNDS * BLOCK + place / components.count;
   const int component = int(place % components.count), k = components.first + component;
@@ -49,6 +52,7 @@ cs_status_t cs_gpu_update(cs_stream_t *stream, const cs_update_t *update)
   static constexpr decltype(&update_kernel<CS_UPDATE_SET>) kernels[] = {
       update_kernel<CS_UPDATE_SET>,  update_kernel<CS_UPDATE_SET_INT>, update_kernel<CS_UPDATE_WEIGH>,
       update_kernel<CS_UPDATE_COPY>, update_kernel<CS_UPDATE_SCALE>,   update_kernel<CS_UPDATE_AXPY>};
+  const cs_on_gpu guard(stream->gpu);
   const int64_t n_groups = update->n_elts / (ROUNDS * BLOCK), rest = update->n_elts % (ROUNDS * BLOCK);
   for (components_t components{}; components.first < update->stride; components.first += components.count) {
     components.count = update->values ? std::min(MAX_VALUES, update->stride - components.first) : update->stride;
@@ -56,7 +60,7 @@ cs_status_t cs_gpu_update(cs_stream_t *stream, const cs_update_t *update)
       std::copy_n(update->values + components.first, components.count, components.values);
     const int64_t n_blocks =
         n_groups * components.count + (std::min<int64_t>(rest, BLOCK) * components.count + BLOCK - 1) / BLOCK;
-    CS_TRY(cs_launch_kernel(stream, kernels[update->kind], unsigned(n_blocks), BLOCK, *update, components));
+    CS_CUDA(cs::array::launch(cs_queue(stream), kernels[update->kind], unsigned(n_blocks), BLOCK, *update, components));
   }
   return CS_OK;
 }
