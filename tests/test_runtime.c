@@ -77,6 +77,7 @@ TEST(running_out_of_memory_leaves_the_library_usable)
   OK(cs_array_real_set_scalar(N, 2, x));
   CU_ASSERT(cs_sum(N, x) == 2 * N);
   OK(cs_free(NULL, x));
+  OK(cs_pool_trim());
   CU_ASSERT(cs_set_stream(NULL) == test_stream);
 }
 

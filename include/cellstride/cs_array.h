@@ -4,7 +4,7 @@
  * A call runs where its arrays live, lists and weights included; to mix host and GPU arrays is an error. Pinned and
  * managed arrays follow the call's other arrays, or else its stream; alone, pinned means host and managed means GPU.
  * Reference values are read from the host at the call. size counts scalars, and n_elts elements of stride scalars.
- * Where there are no elements, arrays may be NULL.
+ * Where there are no elements, arrays may be NULL. An array that is written may not partly overlap another.
  */
 #ifndef CS_ARRAY_H
 #define CS_ARRAY_H

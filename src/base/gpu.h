@@ -52,6 +52,9 @@ cs_status_t cs_gpu_alloc(cs_stream_t *stream, cs_memory_t memory, size_t bytes, 
 cs_status_t cs_gpu_free(cs_stream_t *stream, cs_memory_t memory, void *block);
 cs_status_t cs_gpu_trim_pools(void);
 
+// Arrays that are still out stay valid.
+cs_status_t cs_gpu_destroy_pools(void);
+
 cs_status_t cs_gpu_copy(cs_stream_t *stream, void *dest, const void *src, size_t bytes);
 cs_status_t cs_gpu_zero(cs_stream_t *stream, void *dest, size_t bytes);
 

@@ -162,7 +162,7 @@ int cs_finalize(void)
 {
   (void)CS_PUBLIC(cs_device_wait_all());
   const int n_streams = cs_stream_finalize(), n_events = cs_n_events();
-  (void)CS_PUBLIC(cs_pool_trim());
+  (void)CS_PUBLIC(cs_driver_is_loaded() ? CS_GPU(cs_gpu_destroy_pools()) : CS_OK);
   twalk(allocations, report_leak);
   if (n_streams + n_events > 0)
     fprintf(stderr, "cs_finalize: %d streams and %d events were not destroyed\n", n_streams, n_events);

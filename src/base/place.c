@@ -11,18 +11,16 @@ static bool has_driver(cs_place_t *place)
   return place->driver;
 }
 
-static cs_status_t ask(cs_place_t *place, cs_argument_t array)
+static cs_status_t tie(cs_place_t *place, const char *name, cs_home_t home, int gpu)
 {
-  int gpu = 0;
-  const cs_home_t home = cs_home_of(array.data, &gpu);
   if (home == CS_HOME_GPU) {
-    CS_REQUIRE(!place->on_gpu || gpu == place->gpu, "%s is on GPU %d, but %s is on GPU %d", array.name, gpu,
-               place->on_gpu, place->gpu);
-    place->on_gpu = array.name;
+    CS_REQUIRE(!place->on_gpu || gpu == place->gpu, "%s is on GPU %d, but %s is on GPU %d", name, gpu, place->on_gpu,
+               place->gpu);
+    place->on_gpu = name;
   }
   if (home == CS_HOME_GPU || (home == CS_HOME_MANAGED && !place->on_gpu))
     place->gpu = gpu;
-  place->on_host = home == CS_HOME_HOST ? array.name : place->on_host;
+  place->on_host = home == CS_HOME_HOST ? name : place->on_host;
   place->pinned |= home == CS_HOME_PINNED;
   place->managed |= home == CS_HOME_MANAGED;
   CS_REQUIRE(!place->on_host || !place->on_gpu, "%s is on the host, but %s is on a GPU; move one with cs_transfer",
@@ -30,15 +28,25 @@ static cs_status_t ask(cs_place_t *place, cs_argument_t array)
   return CS_OK;
 }
 
+static cs_status_t ask(cs_place_t *place, cs_argument_t array)
+{
+  int gpu = 0;
+  const cs_home_t home = cs_home_of(array.data, &gpu);
+  return tie(place, array.name, home, gpu);
+}
+
 cs_status_t cs_place_add(cs_place_t *place, cs_argument_t array, size_t scalar_size)
 {
   CS_REQUIRE(array.data, "%s is NULL", array.name);
-  CS_REQUIRE(((uintptr_t)array.data & (scalar_size - 1)) == 0 || cs_memory_device(array.data) == CS_HOST,
+  const bool aligned = ((uintptr_t)array.data & (scalar_size - 1)) == 0;
+  CS_REQUIRE(aligned || cs_memory_device(array.data) == CS_HOST,
              "%s is not at a multiple of its scalars' size, which a GPU needs", array.name);
-  if (!has_driver(place))
-    place->on_host = array.name;
-  else if (!place->on_gpu && place->n_unasked < CS_MAX_UNASKED && cs_is_plainly_host(array.data))
+  if (!aligned)
+    return tie(place, array.name, CS_HOME_HOST, 0);
+  if (!place->on_gpu && place->n_unasked < CS_MAX_UNASKED && cs_is_plainly_host(array.data))
     place->unasked[place->n_unasked++] = array;
+  else if (!has_driver(place))
+    place->on_host = array.name;
   else
     return ask(place, array);
   return CS_OK;
@@ -53,7 +61,7 @@ cs_status_t cs_place_require_host(cs_place_t *place, cs_argument_t values)
 {
   CS_REQUIRE(values.data, "%s is NULL", values.name);
   int gpu;
-  CS_REQUIRE(!has_driver(place) || cs_is_plainly_host(values.data) || cs_home_of(values.data, &gpu) != CS_HOME_GPU,
+  CS_REQUIRE(cs_is_plainly_host(values.data) || !has_driver(place) || cs_home_of(values.data, &gpu) != CS_HOME_GPU,
              "%s is on a GPU, and must be on the host", values.name);
   return CS_OK;
 }
@@ -70,7 +78,7 @@ static cs_status_t check_stream(const cs_place_t *place, const cs_stream_t *stre
 cs_status_t cs_place_choose(cs_place_t *place, cs_stream_t **stream)
 {
   const bool drawn_to_gpu = place->on_gpu || place->managed || (*stream && (*stream)->on_gpu);
-  for (int k = 0; drawn_to_gpu && k < place->n_unasked; k++)
+  for (int k = 0; drawn_to_gpu && k < place->n_unasked && has_driver(place); k++)
     CS_TRY(ask(place, place->unasked[k]));
   if (*stream) {
     CS_TRY(check_stream(place, *stream));

@@ -153,14 +153,16 @@ static cs_status_t wait_for(cs_stream_t *stream)
   return stream && stream->on_gpu ? CS_GPU(cs_gpu_stream_wait(stream)) : CS_OK;
 }
 
-// The thread's last arrays may have taken its work to another device than its own.
+// The thread's last arrays may have taken its work to another device than its own. CUDA's current one stays as it is.
 static cs_status_t wait_for_current(void)
 {
-  if (!cs_driver_is_loaded())
-    return CS_OK;
-  cs_stream_t *last = last_default(), *stream = NULL;
-  CS_TRY(cs_stream_resolve(&stream));
-  if (last && last->gpu != stream->gpu)
+  cs_stream_t *last = last_default(), *stream = thread.current;
+  if (!stream && cs_driver_is_loaded() && cs_device_current() != CS_HOST) {
+    int gpu = 0;
+    CS_TRY(CS_GPU(cs_gpu_current(&gpu)));
+    CS_TRY(cs_stream_on(gpu, &stream));
+  }
+  if (last && (!stream || last->gpu != stream->gpu))
     CS_TRY(wait_for(last));
   return wait_for(stream);
 }

@@ -38,6 +38,14 @@ cs_status_t cs_gpu_trim_pools(void)
   return CS_OK;
 }
 
+cs_status_t cs_gpu_destroy_pools(void)
+{
+  CS_TRY(cs_gpu_trim_pools());
+  for (; !pools.empty(); pools.erase(pools.begin()))
+    CS_CUDA(cudaMemPoolDestroy(pools.begin()->second));
+  return CS_OK;
+}
+
 cs_status_t cs_gpu_alloc(cs_stream_t *stream, cs_memory_t memory, size_t bytes, void **block)
 {
   const cs_on_gpu guard(stream->gpu);
