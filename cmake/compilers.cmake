@@ -32,6 +32,9 @@ if(CELLSTRIDE_CUDA AND CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
+  # CMake takes the toolkit's folder for a system one, which the loader need not know.
+  list(APPEND CMAKE_BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+  list(APPEND CMAKE_INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
 endif()
 
 # Neither compiler may contract a * b + c, so that host and GPU round alike.

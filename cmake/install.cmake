@@ -11,7 +11,7 @@ if(CELLSTRIDE_DEVELOP)
   list(APPEND programs cellstride-bench)
 endif()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};${CMAKE_INSTALL_RPATH}")
 set_target_properties(cellstride ${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS cellstride EXPORT cellstride INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

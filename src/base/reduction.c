@@ -104,7 +104,7 @@ static cs_status_t reduce(const call_t *call)
 static cs_status_t reduce_over_ranks(const call_t *call)
 {
   enum { MOST_SUMS = 2 };
-  plan_t plan;
+  plan_t plan = {0};
   cs_total_t totals[MOST_SUMS] = {0};
   CS_TRY(cs_merge_over_ranks(find_own_totals(call, &plan, totals), MOST_SUMS, totals));
   write_figures(&plan, totals);

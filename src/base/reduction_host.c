@@ -199,14 +199,17 @@ CS_VECTORIZED static void add_batch(const cs_reduction_t *r, cs_index_t first, i
 {
   _Alignas(64) double x[BATCH], y[BATCH], z[BATCH], squares[BATCH];
   batch_t batch = {n, .y = line_up(r->y, 1, r->y_ids, first, n, y), .z = line_up(r->z, 1, r->y_ids, first, n, z)};
+  const bool with_norm = r->with_norm;
+  for (int i = 0; with_norm && i < n; i++)
+    squares[i] = 0;
   for (int k = 0; k < r->dim; k++) {
     batch.x =
         r->dim == 3 ? line_up(r->x + k, 3, r->x_ids, first, n, x) : line_up(r->x + k, r->dim, r->x_ids, first, n, x);
     totals = add_figures(totals, &batch, NULL, r->figures);
-    for (int i = 0; r->with_norm && i < n; i++)
-      squares[i] = (k > 0 ? squares[i] : 0) + batch.x[i] * batch.x[i];
+    for (int i = 0; with_norm && i < n; i++)
+      squares[i] += batch.x[i] * batch.x[i];
   }
-  if (r->with_norm) {
+  if (with_norm) {
     for (int i = 0; i < n; i++)
       x[i] = sqrt(squares[i]);
     add_figures(totals, &batch, squares, r->figures);
