@@ -11,8 +11,11 @@ if(CELLSTRIDE_DEVELOP)
   list(APPEND programs cellstride-bench)
 endif()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};${CMAKE_INSTALL_RPATH}")
-set_target_properties(cellstride ${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set(program_path $ORIGIN/${bin_to_lib} $ORIGIN/../lib ${CMAKE_INSTALL_RPATH})
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH "${program_path}")
+# A path that is to be rewritten at the install gets an empty entry, which makes the loader search the working folder.
+set_target_properties(cellstride ${programs} PROPERTIES
+  INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ${PROJECT_IS_TOP_LEVEL})
 
 install(TARGETS cellstride EXPORT cellstride INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS ${programs})
