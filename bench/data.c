@@ -21,7 +21,7 @@ double arrays_value(int64_t i)
   return value;
 }
 
-cs_lnum_t arrays_largest(void)
+cs_lnum_t arrays_large(void)
 {
   return cs_stream_device_type(bench_stream) == CS_DEVICE_GPU ? 96000000 : 32000000;
 }
@@ -88,7 +88,8 @@ void arrays_run_sizes(const char *name, int stride, int n_arrays, list_t list, b
   static const char *const lists[] = {[NO_LIST] = "", [SORTED] = "-sorted", [SHUFFLED] = "-shuffled"};
   const double bytes_each = bench.bytes;
   for (const cs_lnum_t *n = (const cs_lnum_t[]){100, 10000, 1000000, 16000000, 96000000, 0}; *n; n++) {
-    const bool fits = (int64_t)*n * stride * (list || n_arrays > 1 ? 2 : 1) <= (int64_t)arrays_largest() * 3 / 2;
+    const int width = stride * (list || n_arrays > 1 ? 2 : 1);
+    const bool fits = width == 1 || (int64_t)*n * width <= (int64_t)arrays_large() * 3 / 2;
     if (!fits || !bench_begin("%s%s/stride=%d/n=%d", name, lists[list], stride, *n))
       continue;
     arrays_t arrays = arrays_create(*n, stride, n_arrays, list);

@@ -26,8 +26,8 @@ extern const cs_real_t ARRAYS_REFERENCE[MOST_STRIDE];
 // Numbers of either sign that span 60 powers of two.
 double arrays_value(int64_t i);
 
-// The most scalars of an array on this device.
-cs_lnum_t arrays_largest(void);
+// The scalars of an array that is large for this device.
+cs_lnum_t arrays_large(void);
 
 arrays_t arrays_create(cs_lnum_t n, int stride, int n_arrays, list_t list);
 void arrays_destroy(arrays_t *arrays);

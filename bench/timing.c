@@ -60,7 +60,7 @@ double bench_ceiling(bench_ceiling_t ceiling)
   static double measured[BENCH_N_CEILINGS];
   if (measured[ceiling] == 0) {
     const bool on_gpu = cs_stream_device_type(bench_stream) == CS_DEVICE_GPU;
-    arrays_t arrays = arrays_create(arrays_largest(), 1, 1, NO_LIST);
+    arrays_t arrays = arrays_create(arrays_large(), 1, 1, NO_LIST);
     double seconds;
     bench_time(1, &peers[ceiling][on_gpu].call, &arrays, &seconds);
     measured[ceiling] = (ceiling == BENCH_COPY ? 2.0 : 1.0) * arrays.n * sizeof(cs_real_t) / seconds;

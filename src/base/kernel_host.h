@@ -4,11 +4,14 @@
 // For the functions that kernels call.
 #define CS_INLINE static inline __attribute__((always_inline, unused))
 
-// Compiles a function for AVX2 with FMA as well; the processor chooses when the library loads.
+// Compiles a function for AVX2 with FMA as well; the processor chooses when the library loads. The wide form adds
+// AVX-512, for loops that are short of arithmetic rather than of memory.
 #if defined(__x86_64__) && __GNUC__ >= 12 && !defined(__SANITIZE_ADDRESS__)
 #define CS_VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#define CS_VECTORIZED_WIDE __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define CS_VECTORIZED
+#define CS_VECTORIZED_WIDE
 #endif
 
 // Before a loop whose count is a small constant, so that the arrays it indexes can be registers.

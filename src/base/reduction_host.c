@@ -7,9 +7,8 @@
 
 enum {
   BATCH = 1024,
-  LANES = 4,        // a vector
-  LINE = 2 * LANES, // a cache line
-  AHEAD = 256       // how far ahead values are fetched: the arithmetic keeps the processor from looking so far itself
+  LANES = 8,  // a cache line
+  AHEAD = 256 // how far ahead values are fetched: the arithmetic keeps the processor from looking so far itself
 };
 
 typedef struct {
@@ -57,14 +56,13 @@ CS_INLINE bool try_to_add(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
   const double scale = cs_sum_scale(sum->level);
   uint64_t top[LANES] = {0}, middle[LANES] = {0}, bottom[LANES] = {0}, seen[LANES] = {0};
   int i = 0;
-  for (; i + LINE <= b->n; i += LINE) {
+  for (; i + LANES <= b->n; i += LANES) {
     fetch_ahead(b->x, i);
     if (CS_READS_Y >> figure & 1)
       fetch_ahead(b->y, i);
 #pragma omp simd
     for (int lane = 0; lane < LANES; lane++)
-      for (int half = 0; half < LINE; half += LANES)
-        seen[lane] |= add_slices(term_at(b, figure, i + half + lane), scale, top + lane, middle + lane, bottom + lane);
+      seen[lane] |= add_slices(term_at(b, figure, i + lane), scale, top + lane, middle + lane, bottom + lane);
   }
   uint64_t bins[CS_N_BINS] = {0}, all_seen = 0;
   for (int lane = 0; lane < LANES; lane++) {
@@ -83,15 +81,15 @@ CS_INLINE bool try_to_add(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
 // The level that the terms need, NaN apart.
 CS_INLINE int level_of(const batch_t *b, cs_figure_t figure)
 {
-  double largest[LINE] = {0}, all = 0;
+  double largest[LANES] = {0}, all = 0;
   int i = 0;
-  for (; i + LINE <= b->n; i += LINE)
+  for (; i + LANES <= b->n; i += LANES)
 #pragma omp simd
-    for (int lane = 0; lane < LINE; lane++)
+    for (int lane = 0; lane < LANES; lane++)
       largest[lane] = cs_most(fabs(term_at(b, figure, i + lane)), largest[lane]);
   for (; i < b->n; i++)
     all = cs_most(fabs(term_at(b, figure, i)), all);
-  for (int lane = 0; lane < LINE; lane++)
+  for (int lane = 0; lane < LANES; lane++)
     all = cs_most(largest[lane], all);
   return cs_sum_level(cs_exponent(all));
 }
@@ -119,28 +117,28 @@ CS_INLINE void add_terms(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
 
 CS_INLINE void add_extremes(cs_total_t *total, const batch_t *b)
 {
-  double least[LINE], most[LINE];
-  for (int lane = 0; lane < LINE; lane++) {
+  double least[LANES], most[LANES];
+  for (int lane = 0; lane < LANES; lane++) {
     least[lane] = total->least;
     most[lane] = total->most;
   }
   int i = 0;
-  for (; i + LINE <= b->n; i += LINE) {
+  for (; i + LANES <= b->n; i += LANES) {
     fetch_ahead(b->x, i);
 #pragma omp simd
-    for (int lane = 0; lane < LINE; lane++) {
+    for (int lane = 0; lane < LANES; lane++) {
       least[lane] = cs_least(b->x[i + lane], least[lane]);
       most[lane] = cs_most(b->x[i + lane], most[lane]);
     }
   }
-  for (int lane = 0; lane < LINE; lane++) {
+  for (int lane = 0; lane < LANES; lane++) {
     const double rest = i + lane < b->n ? b->x[i + lane] : NAN;
     total->least = cs_least(cs_least(rest, least[lane]), total->least);
     total->most = cs_most(cs_most(rest, most[lane]), total->most);
   }
 }
 
-CS_VECTORIZED MAY_FUSE static void add_figure(cs_total_t *total, const batch_t *batch, cs_figure_t figure)
+CS_VECTORIZED_WIDE MAY_FUSE static void add_figure(cs_total_t *total, const batch_t *batch, cs_figure_t figure)
 {
   const batch_t b = *batch;
   switch (figure) {
