@@ -12,7 +12,7 @@ enum {
   LINE = 64,
   TILE = 8 << 10,         // bytes that are written one element at a time, and then copied from the first-level cache
   IN_CACHE = 512 << 10,   // bytes that plain stores write quickest
-  PAST_CACHES = 32 << 20, // bytes that would only push other data out of the caches
+  PAST_CACHES = 32 << 20, // bytes of a fill that would only push other data out of the caches
 };
 
 typedef struct {
@@ -134,12 +134,7 @@ void cs_host_fill(int64_t n_elts, size_t bytes, const void *element, void *array
 static void copy_range(void *context, int64_t begin, int64_t end)
 {
   const job_t *job = context;
-  if (2 * (end - begin) >= PAST_CACHES) { // many threads with less each have the caches for it
-    copy_past_caches(job->dest + begin, job->source + begin, (size_t)(end - begin));
-    end_copies_past_caches();
-  } else {
-    memcpy(job->dest + begin, job->source + begin, (size_t)(end - begin));
-  }
+  memcpy(job->dest + begin, job->source + begin, (size_t)(end - begin));
 }
 
 void cs_host_copy(size_t bytes, const void *src, void *dest)
