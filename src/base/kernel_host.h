@@ -9,9 +9,12 @@
 #if defined(__x86_64__) && __GNUC__ >= 12 && !defined(__SANITIZE_ADDRESS__)
 #define CS_VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default")))
 #define CS_VECTORIZED_WIDE __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+// A lane's variables are too short to be worth the string instructions that GCC makes of loops over them.
+#define CS_PLAIN_LOOPS_ __attribute__((optimize("no-tree-loop-distribute-patterns")))
 #else
 #define CS_VECTORIZED
 #define CS_VECTORIZED_WIDE
+#define CS_PLAIN_LOOPS_
 #endif
 
 // Before a loop whose count is a small constant, so that the arrays it indexes can be registers.
@@ -158,7 +161,8 @@ cs_status_t cs_launch_range(cs_stream_t *stream, const cs_kernel_t *kernel, cs_r
       totals[k] = total[k];                                                                                            \
     return true;                                                                                                       \
   }                                                                                                                    \
-  CS_VECTORIZED static bool name##_range(const void *untyped, cs_index_t begin, cs_index_t end, double totals[])       \
+  CS_VECTORIZED CS_PLAIN_LOOPS_ static bool name##_range(const void *untyped, cs_index_t begin, cs_index_t end,        \
+                                                         double totals[])                                              \
   {                                                                                                                    \
     const name##_args_ *args = untyped;                                                                                \
     const int variant = (int)(variant_of_args);                                                                        \
