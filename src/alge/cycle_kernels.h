@@ -51,8 +51,8 @@ CS_KERNEL(cycle_correct, cycle_args_t, a, i)
     a->t[cs_slice_row(slice, lane)] = u[CS_OWN(lane)] + correction[CS_OWN(lane)];
 }
 
-// Also adds the product of the right-hand side and the result to a total, if there is one.
-CS_INLINE void cycle_smooth_slice(const cycle_args_t *a, cs_index_t i, double *total)
+// Returns the product of the right-hand side and the result, where rows have one lane each.
+CS_INLINE double cycle_smooth_slice(const cycle_args_t *a, cs_index_t i)
 {
   const cs_slice_t slice = cs_slice(&a->matrix.compact, i);
   CS_READ_ROWS(float, t, a->t, slice);
@@ -60,18 +60,21 @@ CS_INLINE void cycle_smooth_slice(const cycle_args_t *a, cs_index_t i, double *t
   CS_READ_ROWS(uint32_t, row, a->row, slice);
   float coupled[CS_OWN_LANES];
   cs_packed_product(&a->matrix, slice, a->t, t, coupled);
-  FOR_ROWS(slice, lane) {
+  float smoothed[CS_OWN_LANES];
+  double products[CS_OWN_LANES];
+  CS_FOR_LANES(lane, CS_SLICE) {
     const int k = CS_OWN(lane);
-    const float smoothed = t[k] + (u[k] - cs_row_weight(row[k]) * (cs_row_sum(row[k]) * t[k] + coupled[k]));
-    a->u[cs_slice_row(slice, lane)] = smoothed;
-    if (total)
-      *total += (double)cs_unweigh(u[k], row[k]) * smoothed;
+    smoothed[k] = t[k] + (u[k] - cs_row_weight(row[k]) * (cs_row_sum(row[k]) * t[k] + coupled[k]));
+    products[k] = (double)cs_unweigh(u[k], row[k]) * smoothed[k];
   }
+  FOR_ROWS(slice, lane)
+    a->u[cs_slice_row(slice, lane)] = smoothed[CS_OWN(lane)];
+  return cs_own_sum(products);
 }
 
 CS_KERNEL(cycle_smooth, cycle_args_t, a, i)
 {
-  cycle_smooth_slice(a, i, NULL);
+  cycle_smooth_slice(a, i);
 }
 
 CS_INLINE void cycle_keep_dot(const cycle_args_t *a, double dot)
@@ -82,7 +85,7 @@ CS_INLINE void cycle_keep_dot(const cycle_args_t *a, double dot)
 
 CS_REDUCTION(cycle_end, cycle_args_t, a, i, total, 1, 0)
 {
-  cycle_smooth_slice(a, i, total);
+  total[0] += cycle_smooth_slice(a, i);
 }
 
 CS_FINISH(cycle_end, a, total)

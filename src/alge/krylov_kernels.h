@@ -212,10 +212,12 @@ CS_REDUCTION(cg_apply, krylov_args_t, a, i, total, 1, 0)
   const cs_operand_t p = {a->direction, true, 1, 1};
   double q[1][CS_OWN_LANES];
   cs_matrix_product(&a->matrix, slice, p, true, q);
-  CS_FOR_LANES(lane, slice.n_lanes) {
+  CS_READ_ROWS(float, direction, a->direction, slice);
+  CS_FOR_LANES(lane, slice.n_lanes)
     a->q[cs_slice_row(slice, lane)] = q[0][CS_OWN(lane)];
-    total[0] += q[0][CS_OWN(lane)] * a->direction[cs_slice_row(slice, lane)];
-  }
+  CS_FOR_LANES(lane, CS_SLICE)
+    q[0][CS_OWN(lane)] *= direction[CS_OWN(lane)];
+  total[0] += cs_own_sum(q[0]);
 }
 
 CS_FINISH(cg_apply, a, total)
@@ -232,12 +234,12 @@ CS_REDUCTION(cg_step, krylov_args_t, a, i, total, 2, 0)
 {
   const krylov_state_t *s = a->state;
   const double alpha = s->alpha, scale = s->scale, q = a->q[i], old_r = a->r[i];
-  const uint32_t row = a->row[i];
+  const float weight = cs_row_weight(a->row[i]);
   const double x = fma(alpha, (double)a->direction[i], s->x[i]), r = fma(-alpha, q, old_r);
   s->x[i] = x;
   a->r[i] = r;
-  a->u[i] = (float)(r * scale) * cs_row_weight(row);
-  const double dx = x * cs_unweigh(1, row) * scale;
+  a->u[i] = (float)(r * scale) * weight;
+  const double dx = weight > 0 ? x * (1 / weight) * scale : 0;
   total[0] += r * scale * (r * scale);
   total[1] += dx * dx;
 }

@@ -56,13 +56,12 @@ CS_INLINE void cs_matrix_product(const cs_matrix_view_t *matrix, cs_slice_t slic
 {
   CS_READ_ROWS(double, diagonal, matrix->diagonal, slice);
   double row_sum[CS_OWN_LANES], own[CS_MAX_WIDTH][CS_OWN_LANES];
-  CS_FOR_LANES(lane, CS_SLICE) {
-    row_sum[CS_OWN(lane)] = 0;
-    CS_UNROLL
-    for (int c = 0; c < x.width; c++) {
-      own[c][CS_OWN(lane)] = lane < slice.n_lanes ? cs_operand_at(x, cs_slice_row(slice, lane), c) : 0;
-      y[c][CS_OWN(lane)] = 0;
-    }
+  CS_UNROLL
+  for (int c = 0; c < x.width; c++) {
+    CS_FOR_LANES(lane, CS_SLICE)
+      row_sum[CS_OWN(lane)] = y[c][CS_OWN(lane)] = own[c][CS_OWN(lane)] = 0;
+    CS_FOR_LANES(lane, slice.n_lanes)
+      own[c][CS_OWN(lane)] = cs_operand_at(x, cs_slice_row(slice, lane), c);
   }
   CS_FOR_BATCHES(slice, group, n)
     CS_FOR_LANES(lane, CS_SLICE) {

@@ -5,6 +5,8 @@
 // then changes each coupling by 0.4%, and cannot swamp the smooth modes.
 #pragma once
 
+#include <float.h>
+
 #include "alge/slices.h"
 
 typedef struct {
@@ -46,7 +48,12 @@ CS_INLINE float cs_row_sum(uint32_t word)
 // A level holds its right-hand side times the weights, which is its first Jacobi step. A row of zeros has no weight.
 CS_INLINE float cs_unweigh(float weighted, uint32_t word)
 {
-  return weighted / (cs_row_weight(word) + (float)(cs_row_weight(word) == 0));
+  return weighted / (cs_row_weight(word) + FLT_MIN);
+}
+
+CS_INLINE float cs_packed_add(uint32_t word, float x, const float centre[], CS_UNUSED int lane, const float sum[])
+{
+  return fmaf(cs_unpack(word), x - (centre ? centre[CS_OWN(lane)] : 0), sum[CS_OWN(lane)]);
 }
 
 // Sets sum to that of a_ij (x_j - centre) over each row of a slice. The centres may be NULL, for zeros.
@@ -55,18 +62,28 @@ CS_INLINE void cs_packed_product(const cs_packed_t *matrix, cs_slice_t slice, co
 {
   CS_FOR_LANES(lane, CS_SLICE)
     sum[CS_OWN(lane)] = 0;
-  CS_FOR_BATCHES(slice, group, n)
+  CS_FOR_BATCHES(slice, group, n) {
+    if (!CS_ON_GPU && matrix->compact.base[group] >= 0) { // scalar loads beat the gathers of a vector loop
+      float gathered[CS_OWN_LANES];
+      const float *near = x + matrix->compact.base[group];
+      const uint32_t *word = matrix->word + (cs_index_t)group * CS_SLICE;
+      CS_UNROLL
+      for (int lane = 0; lane < CS_OWN_LANES; lane++)
+        gathered[lane] = near[(uint16_t)word[lane]];
+      CS_FOR_LANES(lane, CS_SLICE)
+        sum[CS_OWN(lane)] = cs_packed_add(word[lane], gathered[CS_OWN(lane)], centre, lane, sum);
+      continue;
+    }
     CS_FOR_LANES(lane, CS_SLICE) {
       uint32_t word[CS_BATCH];
       cs_lnum_t base[CS_BATCH];
       CS_READ_BATCH(word, matrix->word, group, n, lane);
       cs_compact_bases(&matrix->compact, group, n, lane, base);
       CS_UNROLL
-      for (int k = 0; k < CS_BATCH; k++) {
-        const float difference = x[base[k] + (cs_lnum_t)(word[k] & 0xffff)] - (centre ? centre[CS_OWN(lane)] : 0);
-        sum[CS_OWN(lane)] = fmaf(cs_unpack(word[k]), difference, sum[CS_OWN(lane)]);
-      }
+      for (int k = 0; k < CS_BATCH; k++)
+        sum[CS_OWN(lane)] = cs_packed_add(word[k], x[base[k] + (cs_lnum_t)(word[k] & 0xffff)], centre, lane, sum);
     }
+  }
   CS_FOR_LANES(lane, CS_SLICE)
     sum[CS_OWN(lane)] = cs_team_sum(sum[CS_OWN(lane)], 1 << slice.lane_bits);
 }

@@ -66,6 +66,16 @@ CS_INLINE cs_index_t cs_slice_row(cs_slice_t slice, int lane)
   CS_FOR_LANES(lane_, CS_SLICE)               \
   own[CS_OWN(lane_)] = lane_ < (slice).n_lanes ? (array)[cs_slice_row(slice, lane_)] : 0
 
+// The sum of a variable over the lanes that this thread works, for a total. It spoils the variable.
+CS_INLINE double cs_own_sum(double own[CS_OWN_LANES])
+{
+  CS_UNROLL
+  for (int half = CS_OWN_LANES / 2; half > 0; half /= 2)
+    for (int k = 0; k < half; k++)
+      own[k] += own[k + half];
+  return own[0];
+}
+
 // Visits a slice's groups in batches: n are left, from this group on.
 #define CS_FOR_BATCHES(slice, group, n) \
   for (cs_lnum_t group = (slice).first_group, n = (slice).n_groups; n > 0; group += CS_BATCH, n -= CS_BATCH)

@@ -18,7 +18,7 @@
 #endif
 
 // Before a loop whose count is a small constant, so that the arrays it indexes can be registers.
-#define CS_UNROLL _Pragma("GCC unroll 16")
+#define CS_UNROLL _Pragma("GCC unroll 32")
 
 #ifdef __clang__
 #define CS_INDEPENDENT_
