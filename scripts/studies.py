@@ -140,9 +140,9 @@ def order_in_space(lab: Lab) -> Findings:
 def order_in_time(lab: Lab) -> Findings:
     for shape in SHAPES:
         runs = []
-        for steps in 40, 80, 160:
+        for steps in 160, 320, 640:
             name = f'time_{shape.split()[0]}_{steps}'
-            case = manufactured(lab, shape, 4 if lab.coarse else 12)
+            case = manufactured(lab, shape, 3 if lab.coarse else 8)
             case['constants'].update(f=3, a=0)
             lab.run(name, {**case, 'time': {'step': 0.4 / steps, 'steps': steps}})
             runs.append(lab.fields(name, 'velocity', 'T'))

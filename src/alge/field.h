@@ -12,7 +12,10 @@ enum { CS_CORRECTED = 8 };
 #define CS_STRIDE_OF(form) ((form) % CS_CORRECTED)
 #define CS_IS_CORRECTED(form) ((form) > CS_CORRECTED)
 
-#define CS_FOR_COMPONENTS(stride, k) CS_UNROLL for (int k = 0; k < (stride); k++)
+// The constant bound lets a loop unroll before the stride is known, which keeps the arrays that it indexes in
+// registers.
+#define CS_FOR_COMPONENTS(stride, k) CS_UNROLL for (int k = 0; (k < CS_MAX_STRIDE) & (k < (stride)); k++)
+#define CS_FOR_DERIVATIVES(stride, k) CS_UNROLL for (int k = 0; (k < 3 * CS_MAX_STRIDE) & (k < 3 * (stride)); k++)
 
 CS_INLINE cs_real_t cs_field_at(const cs_field_t *field, int stride, cs_index_t cell, int k)
 {

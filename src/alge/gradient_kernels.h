@@ -61,7 +61,7 @@ CS_KERNEL_FOR(gradient_green_gauss, gradient_args_t, a, cell, form, CS_FORMS)
       extent += sqrt(vec_dot(area, area) * vec_dot(cs_to_face(g, f), cs_to_face(g, f)));
   }
   const cs_real_t scale = a->scale / g->volume[cell];
-  CS_FOR_COMPONENTS(3 * stride, k)
+  CS_FOR_DERIVATIVES(stride, k)
     gradient[k] *= scale;
   if (CS_IS_CORRECTED(form))
     guard_sliver(a, cell, &here, extent, gradient);
@@ -77,7 +77,7 @@ CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, 1, 3, 6)
   CS_LOCAL(here, &a->field, form, cell);
   cs_real_t gradient[3 * CS_MAX_STRIDE];
   cs_real_t allowed[CS_MAX_STRIDE][2] = {{0}}, reached[CS_MAX_STRIDE][2] = {{0}}; // the largest fall, and rise
-  CS_FOR_COMPONENTS(3 * stride, k)
+  CS_FOR_DERIVATIVES(stride, k)
     gradient[k] = a->gradient[cell * 3 * stride + k];
   CS_FOR_FACES(g, cell, f) {
     cs_real_t rise[CS_MAX_STRIDE];
@@ -108,12 +108,12 @@ CS_KERNEL_FOR(gradient_widen, gradient_args_t, a, cell, form, 1, 3, 6)
   cs_real_t gradient[3 * CS_MAX_STRIDE] = {0}, count = 1;
   bool on_boundary = false;
   CS_FOR_FACES(&a->geometry, cell, f) {
-    CS_FOR_COMPONENTS(3 * form, k)
+    CS_FOR_DERIVATIVES(form, k)
       gradient[k] += a->field.gradient[(cs_index_t)f.other * 3 * form + k];
     count++;
     on_boundary |= f.boundary >= 0;
   }
-  CS_FOR_COMPONENTS(3 * form, k)
+  CS_FOR_DERIVATIVES(form, k)
     gradient[k] = on_boundary ? own[k] : (own[k] + gradient[k]) * (1 / count);
   cs_store(a->gradient, cell, 3 * form, gradient);
 }

@@ -89,8 +89,11 @@ static cs_status_t measure_faces(cs_grid_t *grid)
   g->share = share;
   g->conductance = conductance;
   g->implicit_conductance = grid->geometry.regular ? conductance : implicit;
-  if (grid->geometry.regular)
+  if (g->regular) {
     cs_arena_free(&grid->arena, implicit);
+    cs_arena_free(&grid->arena, g->face_centre);
+    g->face_centre = NULL;
+  }
   return CS_OK;
 }
 

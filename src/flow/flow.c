@@ -156,7 +156,6 @@ static cs_status_t allocate_work(cs_flow_t *flow, const cs_flow_setup_t *setup)
   CS_NEW(arena, flow->acceleration, 3 * n);
   CS_NEW(arena, flow->stiffness, n);
   CS_NEW(arena, flow->shortfall, n);
-  CS_NEW(arena, flow->rotation, n);
   CS_NEW(arena, flow->work, 3 * n);
   flow->velocity.source = flow->acceleration;
   const bool for_velocity = !grid->geometry.regular || cs_scheme_needs_gradient(flow->velocity.convection);

@@ -53,7 +53,7 @@ struct cs_flow {
   cs_matrix_t *laplacian;
   cs_solver_t *pressure_solver;
   cs_conditions_t potential_conditions;
-  cs_real_t *potential, *shortfall, *rotation;
+  cs_real_t *potential, *shortfall;
 
   cs_real_t *work, *gradient; // 3 and 9 a cell, with ghosts; the second is NULL where nothing needs it
 
@@ -86,11 +86,11 @@ cs_status_t cs_flow_observe(cs_flow_t *flow);
 // Gives the field a gradient, in flow->gradient, if the mesh or its convection scheme needs one.
 cs_status_t cs_flow_view(cs_flow_t *flow, const cs_carried_t *carried, cs_field_t *field);
 
-// projection.c. A rate of 0 stands for each cell's pseudo rate.
+// projection.c. rate and rest_trend are those of a time step; a steady flow has its pseudo rates instead.
 cs_status_t cs_projection_assemble(cs_flow_t *flow, const cs_real_t *pseudo_rate);
 cs_status_t cs_projection_start(cs_flow_t *flow, double *imbalance);
 cs_status_t cs_projection_balance_pressure(cs_flow_t *flow);
-cs_status_t cs_project(cs_flow_t *flow, double rate);
+cs_status_t cs_project(cs_flow_t *flow, double rate, double rest_trend);
 
 // step.c
 cs_status_t cs_flow_start(cs_flow_t *flow, bool balance_pressure);

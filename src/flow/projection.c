@@ -9,6 +9,10 @@ static const double STEADY_TOLERANCE = 0.1; // of that of an iteration
 static const double START_TOLERANCE = 1e-10;
 static const double FLUX_TOLERANCE = 1e-10; // no divergence below this share of the fluxes is worth removing
 
+// On an irregular mesh the matrix is not quite the operator, and with the whole of each increment the pressure's errors
+// can grow from step to step. A share keeps the second order.
+static const double IRREGULAR_PRESSURE_SHARE = 0.6;
+
 // On an irregular mesh a projection leaves a share of the cells' divergence to the next.
 enum { START_SWEEPS = 4 };
 
@@ -32,7 +36,7 @@ static projection_args_t arguments(const cs_flow_t *flow)
                              .flux = flow->flux,
                              .defect = flow->defect,
                              .shortfall = flow->shortfall,
-                             .rotation = flow->rotation,
+                             .old_defect = flow->old_defect,
                              .new_velocity = flow->velocity.values,
                              .diagonal = flow->laplacian->diagonal,
                              .value = flow->laplacian->value,
@@ -77,10 +81,14 @@ static cs_status_t project(cs_flow_t *flow, projection_args_t *args, double tole
   return cs_launch(flow->stream, &projection_correct_cells_kernel, grid->n_with_ghosts, args, false);
 }
 
-cs_status_t cs_project(cs_flow_t *flow, double rate)
+cs_status_t cs_project(cs_flow_t *flow, double rate, double rest_trend)
 {
   projection_args_t args = arguments(flow);
   args.rate = rate;
+  args.rest_trend = rest_trend;
+  args.pressure_per_potential = flow->density * (flow->steady                   ? 1
+                                                 : flow->grid->geometry.regular ? rate
+                                                                                : IRREGULAR_PRESSURE_SHARE * rate);
   args.pseudo_rate = flow->pseudo_rate;
   args.acceleration = flow->acceleration;
   args.new_pressure = flow->pressure;

@@ -11,8 +11,8 @@ typedef struct {
   const unsigned char *type; // of boundary faces
   cs_field_t velocity, pressure, potential;
   const cs_real_t *lift, *acceleration, *stiffness, *pseudo_rate;
-  cs_real_t rate, density, viscosity;
-  cs_real_t *flux, *defect, *shortfall, *rotation;
+  cs_real_t rate, rest_trend, density, viscosity, pressure_per_potential;
+  cs_real_t *flux, *defect, *old_defect, *shortfall;
   cs_real_t *new_velocity, *new_pressure;
   cs_real_t *diagonal, *value; // of the Laplacian
   cs_lnum_t n_cells;
@@ -94,7 +94,13 @@ CS_KERNEL_FOR(projection_predict_flux, projection_args_t, a, face, corrected, 0,
                     stiffness = cs_face_mix(g, f, a->stiffness);
     const cs_real_t excess = -g->conductance[face] * scalar_rise(a, f, &a->pressure, a->lift) / a->density -
                              wide_flux(a, f, corrected, a->acceleration);
-    defect = (rate * a->defect[face] + stiffness * defect + excess) / (rate + stiffness);
+    cs_real_t rest = a->defect[face];
+    if (a->old_defect) {
+      const cs_real_t old = a->old_defect[face];
+      a->old_defect[face] = rest;
+      rest += a->rest_trend * (rest - old);
+    }
+    defect = (rate * rest + stiffness * defect + excess) / (rate + stiffness);
   }
   a->defect[face] = defect;
   const bool shut = !feels_pressure(a, f) && a->type[f.boundary] != CS_INLET &&
@@ -120,7 +126,8 @@ CS_KERNEL(projection_shortfall, projection_args_t, a, cell)
   }
   if (a->pseudo_rate)
     viscosity = cs_max(viscosity, a->stiffness[cell] * g->volume[cell] / conductance);
-  a->rotation[cell] = -viscosity / 2 * outflow / room;
+  if (a->new_pressure)
+    a->new_pressure[cell] -= a->density * viscosity / 2 * outflow / room;
   a->shortfall[cell] = from_outlets - outflow;
 }
 
@@ -151,6 +158,5 @@ CS_KERNEL(projection_correct_cells, projection_args_t, a, cell)
   vec_store(a->new_velocity, cell,
             vec_add(vec_load(a->new_velocity, cell), -mobility, vec_load(a->potential.gradient, cell)));
   if (a->new_pressure && cell < a->n_cells)
-    a->new_pressure[cell] +=
-        a->density * ((a->pseudo_rate ? 1 : a->rate) * a->potential.values[cell] + a->rotation[cell]);
+    a->new_pressure[cell] += a->pressure_per_potential * a->potential.values[cell];
 }

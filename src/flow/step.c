@@ -4,7 +4,7 @@
 #include "flow/flow.h"
 #include "flow/step_kernels.h"
 
-static const double VELOCITY_TOLERANCE = 2e-3; // of the imbalance that the extrapolated field leaves
+static const double VELOCITY_TOLERANCE = 1e-3; // of the imbalance that the extrapolated field leaves
 static const double SCALAR_TOLERANCE = 1e-4;   // the same; what it leaves is not conserved
 static const double SWEEP_TOLERANCE = 0.2;     // of that of an iteration
 static const double STEADY_RESIDUAL = 1e-6;    // where a steady flow has converged
@@ -73,29 +73,20 @@ static cs_status_t transport(cs_flow_t *flow, cs_carried_t *carried, stepping_t 
   return CS_OK;
 }
 
-// The flux that convects is extrapolated to the new time, and the defect starts from its rest.
-static cs_status_t advance_faces(cs_flow_t *flow, stepping_t stepping)
-{
-  const cs_lnum_t n = flow->grid->n_faces;
-  CS_TRY(CS_LAUNCH(flow->stream, history_advance, n, .values = flow->flux, .old = flow->old_flux,
-                   .trend = stepping.guess_trend));
-  return CS_LAUNCH(flow->stream, history_advance, n, .values = flow->defect, .old = flow->old_defect,
-                   .trend = stepping.rest_trend);
-}
-
 static cs_status_t advance(cs_flow_t *flow, double dt)
 {
   const stepping_t stepping = backward_differences(dt, flow->progress.dt);
   if (flow->formulas_change)
     CS_TRY(evaluate_formulas(flow, flow->progress.time + dt, 1 / stepping.rate));
-  CS_TRY(advance_faces(flow, stepping));
+  CS_TRY(CS_LAUNCH(flow->stream, history_advance, flow->grid->n_faces, .values = flow->flux, .old = flow->old_flux,
+                   .trend = stepping.guess_trend));
   for (int s = 0; s < flow->n_scalars; s++)
     CS_TRY(transport(flow, &flow->scalars[s], stepping));
   CS_TRY(cs_flow_update_forces(flow));
   CS_TRY(cs_flow_update_rates(flow, false));
   CS_TRY(transport(flow, &flow->velocity, stepping));
   CS_TRY(cs_flow_hold_bulk_velocity(flow, stepping.rate));
-  CS_TRY(cs_project(flow, stepping.rate));
+  CS_TRY(cs_project(flow, stepping.rate, stepping.rest_trend));
   if (flow->outlets_change)
     CS_TRY(cs_boundaries_settle(flow));
   return cs_flow_observe(flow);
@@ -186,7 +177,7 @@ static cs_status_t iterate(cs_flow_t *flow)
   CS_TRY(cs_flow_update_forces(flow));
   CS_TRY(relax(flow, &flow->velocity));
   CS_TRY(cs_flow_hold_bulk_velocity(flow, 0));
-  CS_TRY(cs_project(flow, 0));
+  CS_TRY(cs_project(flow, 0, 0));
   CS_TRY(cs_flow_observe(flow));
   CS_TRY(measure_residual(flow, 1, flow->shortfall, flow->shortfall, &mass));
   note_residual(flow, mass.imbalance, 1, 0);
