@@ -8,6 +8,7 @@ fi
 mode=$1 n=$2 ranks=$3
 root=$(realpath "$(dirname "$0")/..")
 build=$(realpath "${BUILD:-$root/build}")
+rm -rf "$build/openfoam/$mode"
 mkdir -p "$build/openfoam/$mode"/{0,constant,system}
 cd "$build/openfoam/$mode"
 export WM_PROJECT_DIR=${WM_PROJECT_DIR:-/usr/share/openfoam} OMP_NUM_THREADS=1

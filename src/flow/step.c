@@ -15,9 +15,9 @@ static const double MAX_STEP_RATIO = 4;        // beyond which the step before i
 // Half of what flows back through an outlet counts as fluid at rest: it then brings in no kinetic energy.
 static const double BACKFLOW = 0.5;
 
-// A steady flow renews its pseudo steps, and with them the pressure's matrix, at each of its first iterations, then at
-// every other one, and so on up to this period.
-enum { RENEWAL_PERIOD = 16 };
+// A steady flow renews its pseudo steps, and with them the pressure's matrix, whenever its iterations have doubled, and
+// at least this often.
+enum { RENEWAL_PERIOD = 128 };
 
 // A step's formula: rate * (new - rest) is the time derivative.
 typedef struct {
@@ -155,17 +155,10 @@ static cs_status_t relax(cs_flow_t *flow, cs_carried_t *carried)
   return CS_OK;
 }
 
-static bool renews(int64_t iteration)
-{
-  int64_t period = 1;
-  while (period < RENEWAL_PERIOD && 6 * period <= iteration)
-    period *= 2;
-  return iteration % period == 0;
-}
-
 static cs_status_t iterate(cs_flow_t *flow)
 {
-  const bool renew = renews(flow->progress.steps);
+  const int64_t done = flow->progress.steps;
+  const bool renew = (done & (done - 1)) == 0 || done % RENEWAL_PERIOD == 0;
   residual_t mass;
   flow->progress.residual = 0;
   CS_TRY(cs_flow_update_rates(flow, renew));
