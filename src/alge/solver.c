@@ -302,7 +302,8 @@ static cs_status_t solve_one_by_one(cs_solver_t *solver, const cs_real_t b[], cs
   for (int c = 0; c < stride; c++) {
     const int first = n > 0 ? c : 0;
     CS_TRY(CS_LAUNCH(stream, krylov_component, n, b + first, solver->one_b, stride, 1));
-    CS_TRY(CS_LAUNCH(stream, krylov_component, n, x + first, solver->one_x, stride, 1));
+    if (!solver->from_zero)
+      CS_TRY(CS_LAUNCH(stream, krylov_component, n, x + first, solver->one_x, stride, 1));
     const cs_status_t status = solve_together(solver, solver->one_b, solver->one_x, sum);
     CS_TRY(CS_LAUNCH(stream, krylov_component, n, solver->one_x, x + first, 1, stride));
     CS_TRY(status);
