@@ -40,6 +40,8 @@ endif()
 # Neither compiler may contract a * b + c, so that host and GPU round alike.
 set(c_flags -Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno)
 set(cuda_flags --fmad=false -Xcompiler=-Wall,-Wextra)
+# cellstride-emulate reads the PTX and its line numbers. The machine code goes without, as they would double the library.
+list(APPEND cuda_flags --no-compress -lineinfo -Xptxas=-suppress-debug-info)
 if(CELLSTRIDE_WERROR)
   list(APPEND c_flags -Werror)
   list(APPEND cuda_flags --Werror=all-warnings -Xcompiler=-Werror)

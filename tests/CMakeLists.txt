@@ -54,6 +54,10 @@ foreach(file ${sources} ${scripts})
   endforeach()
 endforeach()
 
+if(TARGET cellstride-emulate)
+  add_subdirectory(emulator)
+endif()
+
 # Each fuzz/NAME.c is a libFuzzer target, which scripts/fuzz builds with clang.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.c)
 foreach(file ${fuzzers})

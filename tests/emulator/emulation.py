@@ -1,0 +1,34 @@
+"""Running programs under the emulator."""
+import os
+import pathlib
+import re
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+BIN = pathlib.Path(os.environ['CELLSTRIDE_BUILD'], 'bin').resolve()
+MECHANISMS = ['ipdom', 'barrier', 'frontier', 'sorted-stack']
+
+
+def emulate(*command, mechanism='ipdom', report=False, ranks=1):
+    launcher = ['mpirun', '-n', str(ranks)] if ranks > 1 else []
+    options = ['--reconverge', mechanism, *(['--report'] if report else [])]
+    return subprocess.run([*launcher, BIN / 'cellstride-emulate', *options, '--', *command],
+                          capture_output=True, errors='replace', timeout=500)
+
+
+def checksums(result):
+    """One for each rank."""
+    return sorted(re.findall(r'checksum of the results: (\w+)', result.stderr))
+
+
+def under_each_mechanism(command_for, ranks):
+    """Runs a command with a report under each mechanism, where it must succeed."""
+    def run(mechanism):
+        return emulate(*command_for(mechanism), mechanism=mechanism, report=True, ranks=ranks)
+
+    with ThreadPoolExecutor(max(1, len(os.sched_getaffinity(0)) // ranks)) as pool:
+        results = list(pool.map(run, MECHANISMS))
+    for mechanism, result in zip(MECHANISMS, results):
+        if result.returncode != 0:
+            raise AssertionError(f'status {result.returncode} under {mechanism}:\n{result.stdout}{result.stderr}')
+    return results
