@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/transport.h"
+
 enum { MAX_TESTS = 1024, EXIT_SKIPPED = 77 };
 
 cs_stream_t *test_stream;
@@ -81,6 +83,10 @@ static void seed(void)
 
 static bool run_suite(const char *name, const char *only)
 {
+  if (cs_transport_connect(test_stream) != CS_OK) {
+    fprintf(stderr, "%s\n", cs_last_error());
+    return false;
+  }
   CU_initialize_registry();
   CU_pSuite suite = CU_add_suite_with_setup_and_teardown(name, NULL, NULL, seed, NULL);
   const size_t length = strlen(name);

@@ -1,6 +1,7 @@
 // ranks: 1 4
 #include "base/comm.h"
 #include "base/route.h"
+#include "base/transport.h"
 #include "harness.h"
 #include "mesh/halo.h"
 
@@ -41,31 +42,96 @@ TEST(routes_deliver_and_answer_in_order)
     CU_ASSERT(replies[i] == -items[i]);
 }
 
+enum { MOST_ELEMENTS = 18, WIDEST = 21 };
+
+// Rank r owns 3 r elements, none on the first, and copies every other element of the others.
+typedef struct {
+  int n_owned, n;
+  cs_gnum_t ids[MOST_ELEMENTS];
+  cs_halo_t *halo;
+} elements_t;
+
+static elements_t make_elements(void)
+{
+  const int rank = cs_rank(), first = 3 * rank * (rank - 1) / 2;
+  elements_t e = {.n_owned = 3 * rank};
+  for (; e.n < e.n_owned; e.n++)
+    e.ids[e.n] = (cs_gnum_t)first + (cs_gnum_t)e.n;
+  for (int id = 0; id < 3 * cs_n_ranks() * (cs_n_ranks() - 1) / 2; id += 2)
+    if (id < first || id >= first + e.n_owned)
+      e.ids[e.n++] = (cs_gnum_t)id;
+  OK(cs_halo_create(test_stream, e.n_owned, e.n - e.n_owned, e.ids + e.n_owned, &e.halo));
+  return e;
+}
+
+static int label(const elements_t *e, int stride, int i)
+{
+  return 1000 * stride + (int)e->ids[i / stride] * stride + i % stride;
+}
+
+static cs_halo_array_t label_owned(const elements_t *e, int stride, cs_arena_t *arena)
+{
+  int values[MOST_ELEMENTS * WIDEST];
+  for (int i = 0; i < e->n * stride; i++)
+    values[i] = i < e->n_owned * stride ? label(e, stride, i) : -1;
+  cs_halo_array_t array = {.size = sizeof(int) * (size_t)stride};
+  OK(cs_arena_new_copy(arena, e->n, array.size, &array.values, values));
+  return array;
+}
+
+static void check_labels(const elements_t *e, cs_halo_array_t array)
+{
+  const int stride = (int)(array.size / sizeof(int));
+  int values[MOST_ELEMENTS * WIDEST];
+  OK(cs_fetch(test_stream, values, array.values, (size_t)e->n * array.size));
+  for (int i = 0; i < e->n * stride; i++)
+    CU_ASSERT(values[i] == label(e, stride, i));
+}
+
 TEST(halos_copy_elements_of_any_size)
 {
-  // Rank r owns 3 r elements, none on the first, and copies every other element of the others.
-  const int rank = cs_rank(), n_owned = 3 * rank, first = 3 * rank * (rank - 1) / 2;
-  cs_gnum_t ids[18];
-  int n = 0;
-  while (n < n_owned)
-    ids[n] = (cs_gnum_t)first + (cs_gnum_t)n, n++;
-  for (int id = 0; id < 3 * cs_n_ranks() * (cs_n_ranks() - 1) / 2; id += 2)
-    if (id < first || id >= first + n_owned)
-      ids[n++] = (cs_gnum_t)id;
-  cs_halo_t *halo;
-  OK(cs_halo_create(test_stream, n_owned, n - n_owned, ids + n_owned, &halo));
-
-  for (int stride = 1; stride <= 21; stride += 5) {
+  const elements_t e = make_elements();
+  for (int stride = 1; stride <= WIDEST; stride += 5) {
     CS_SCRATCH(arena, test_stream);
-    int values[18 * 21], *array;
-    for (int i = 0; i < n * stride; i++)
-      values[i] = i < n_owned * stride ? first * stride + i : -1;
-    const size_t size = sizeof(int) * (size_t)stride;
-    OK(cs_arena_new_copy(&arena, n, size, &array, values));
-    OK(cs_halo_exchange(halo, array, size));
-    OK(cs_fetch(test_stream, values, array, (size_t)n * size));
-    for (int i = 0; i < n * stride; i++)
-      CU_ASSERT(values[i] == (int)ids[i / stride] * stride + i % stride);
+    const cs_halo_array_t array = label_owned(&e, stride, &arena);
+    OK(cs_halo_exchange(e.halo, array.values, array.size));
+    check_labels(&e, array);
   }
-  cs_halo_destroy(halo);
+  cs_halo_destroy(e.halo);
+}
+
+TEST(arrays_share_one_message_to_each_neighbour)
+{
+  CS_SCRATCH(arena, test_stream);
+  const elements_t e = make_elements();
+  const cs_halo_array_t arrays[] = {label_owned(&e, 2, &arena), label_owned(&e, WIDEST, &arena),
+                                    label_owned(&e, 1, &arena), label_owned(&e, 6, &arena)};
+  const cs_traffic_t before = *cs_traffic();
+  OK(cs_halo_start_arrays(e.halo, 4, arrays));
+  OK(cs_halo_finish(e.halo));
+  for (int k = 0; k < 4; k++)
+    check_labels(&e, arrays[k]);
+
+  const int n_readers = e.n_owned > 0 ? cs_n_ranks() - 1 : 0;
+  int n_even = 0;
+  for (int i = 0; i < e.n_owned; i++)
+    n_even += e.ids[i] % 2 == 0;
+  NEAR(cs_traffic()->exchanges - before.exchanges, cs_n_ranks() > 1, 0);
+  NEAR(cs_traffic()->messages - before.messages, n_readers, 0);
+  NEAR(cs_traffic()->bytes - before.bytes, n_readers * n_even * (2 + WIDEST + 1 + 6) * 4, 0);
+  cs_halo_destroy(e.halo);
+}
+
+TEST(sums_and_maxima_share_one_reduction)
+{
+  cs_arena_t pinned = {.stream = test_stream, .pinned = true};
+  const double n = cs_n_ranks(), own[] = {cs_rank(), 0.5, -1 - cs_rank(), cs_rank()};
+  double *totals;
+  OK(cs_arena_new_copy(&pinned, 4, sizeof *own, &totals, own));
+  const double before = cs_traffic()->reductions;
+  OK(cs_transport_reduce(test_stream, 2, 2, totals));
+  OK(cs_stream_wait(test_stream));
+  CU_ASSERT(totals[0] == n * (n - 1) / 2 && totals[1] == n / 2 && totals[2] == -1 && totals[3] == n - 1);
+  NEAR(cs_traffic()->reductions - before, 1, 0);
+  cs_arena_clear(&pinned);
 }

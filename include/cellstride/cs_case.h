@@ -51,12 +51,17 @@ typedef enum {
 typedef struct {
   cs_run_state_t state; /**< alike on all ranks */
   const char *folder;
+  const char *transport;                  /**< between ranks, as in summary.json */
   double setup_seconds, seconds_per_step; /**< as in summary.json */
   double seconds;                         /**< from the launch to the last step */
   double seconds_left;                    /**< an estimate, or NaN */
 } cs_run_progress_t;
 
 CS_API const cs_run_progress_t *cs_run_progress(const cs_run_t *run);
+
+/** The name of a phase, and the seconds that this thread has spent in it since the launch; NULL after the last. */
+CS_API const char *cs_run_phase(int index, double *seconds);
+
 CS_API cs_flow_t *cs_run_flow(const cs_run_t *run);
 CS_API cs_stream_t *cs_run_stream(const cs_run_t *run);
 

@@ -5,6 +5,7 @@
 #include "alge/krylov_kernels.h"
 #include "alge/multigrid.h"
 #include "alge/null_space.h"
+#include "base/transport.h"
 #include "cellstride/cs_parall.h"
 
 enum { MULTIGRID_ITERATIONS = 200, JACOBI_ITERATIONS = 10000, FRUITLESS_RESTARTS = 3 };
@@ -195,7 +196,8 @@ static cs_status_t advance(cs_solver_t *solver, int n)
 
 static cs_status_t advance_until_stopped(cs_solver_t *solver, int expected)
 {
-  const bool ahead = solver->pattern->stream->on_gpu && cs_n_ranks() == 1;
+  const cs_stream_t *stream = solver->pattern->stream;
+  const bool ahead = stream->on_gpu && (cs_n_ranks() == 1 || cs_transport_of(stream) == CS_TRANSPORT_NCCL);
   CS_TRY(advance(solver, ahead ? expected : 0));
   for (int n_waits = 0; solver->args.mirror->stop == STOP_NOT_YET; n_waits++)
     CS_TRY(advance(solver, ahead ? 1 + n_waits / 16 : 1));

@@ -79,11 +79,34 @@ void cs_comm_end_job(int code, bool together)
   exit(code);
 }
 
+cs_traffic_t *cs_traffic(void)
+{
+  static _Thread_local cs_traffic_t traffic;
+  return &traffic;
+}
+
+void cs_comm_reduce(void *values, int n, MPI_Datatype type, MPI_Op op)
+{
+  cs_traffic()->reductions++;
+  MPI_Allreduce(MPI_IN_PLACE, values, n, type, op, cs_comm());
+}
+
+void cs_comm_merge(void *records, int n, cs_merger_t *merger)
+{
+  if (!merger->is_ready) {
+    MPI_Type_contiguous(merger->size, MPI_BYTE, &merger->type);
+    MPI_Type_commit(&merger->type);
+    MPI_Op_create(merger->merge, true, &merger->op);
+    merger->is_ready = true;
+  }
+  cs_comm_reduce(records, n, merger->type, merger->op);
+}
+
 cs_status_t cs_allreduce(void *values, int n, MPI_Datatype type, MPI_Op op)
 {
   CS_TRY(cs_agree(CS_OK));
   if (cs_n_ranks() > 1)
-    MPI_Allreduce(MPI_IN_PLACE, values, n, type, op, cs_comm());
+    cs_comm_reduce(values, n, type, op);
   return CS_OK;
 }
 

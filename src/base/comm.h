@@ -12,6 +12,27 @@ MPI_Comm cs_comm(void);
 // Ends every rank with this exit code: in good order if all are here together, else by MPI_Abort.
 _Noreturn void cs_comm_end_job(int code, bool together);
 
+// What this thread has sent to other ranks so far: exchanges with its neighbours, their messages and the bytes of
+// those, and reductions over all ranks.
+typedef struct {
+  double exchanges, messages, bytes, reductions;
+} cs_traffic_t;
+
+cs_traffic_t *cs_traffic(void);
+
+// A commutative way to merge records of one size. Set size and merge, and keep it for all later calls.
+typedef struct {
+  int size;
+  MPI_User_function *merge;
+  bool is_ready;
+  MPI_Datatype type;
+  MPI_Op op;
+} cs_merger_t;
+
+// Bare reductions of host values, in place, over several ranks.
+void cs_comm_reduce(void *values, int n, MPI_Datatype type, MPI_Op op);
+void cs_comm_merge(void *records, int n, cs_merger_t *merger);
+
 // Collective steps on host values, in place. Each starts with cs_agree, and does nothing more on one rank.
 cs_status_t cs_allreduce(void *values, int n, MPI_Datatype type, MPI_Op op);
 cs_status_t cs_broadcast(void *data, size_t bytes, int root);

@@ -33,7 +33,7 @@ cs_status_t cs_agree(cs_status_t status)
   if (n_ranks == 1 || (status != CS_OK && last.shared))
     return status;
   int culprit = status == CS_OK ? n_ranks : cs_rank();
-  MPI_Allreduce(MPI_IN_PLACE, &culprit, 1, MPI_INT, MPI_MIN, cs_comm());
+  cs_comm_reduce(&culprit, 1, MPI_INT, MPI_MIN);
   if (culprit == n_ranks)
     return CS_OK;
   last.status = status;

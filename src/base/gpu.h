@@ -13,9 +13,15 @@ CS_BEGIN_DECLS
 #define CS_GPU(call) ((void)sizeof(call), cs_fail(CS_ERROR_DEVICE, "this build has no GPU support: nvcc was not found"))
 #endif
 
+// Alike only for the same GPU, on any node.
+typedef struct {
+  char bytes[16];
+} cs_gpu_id_t;
+
 // Fails, with the reason, where there is no GPU to use.
 cs_status_t cs_gpu_count(int *n_gpus);
 cs_status_t cs_gpu_describe(int gpu, cs_device_info_t *info);
+cs_status_t cs_gpu_identify(int gpu, cs_gpu_id_t *id);
 cs_status_t cs_gpu_wait(int gpu);
 
 // CUDA's current device of this thread. The other calls leave it as they find it.

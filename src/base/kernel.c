@@ -1,21 +1,13 @@
 #include "base/kernel.h"
 
-#include "base/comm.h"
-#include "base/gpu.h"
+#include "base/transport.h"
+#include "cellstride/cs_parall.h"
 
 // The host cuts a loop into chunks by its length alone, so that sums do not depend on the number of threads.
 enum {
   MIN_CHUNK = 2048, // lanes; a shorter loop is not worth a thread
   MAX_CHUNKS = 384
 };
-
-static void reduce_over_ranks(const cs_kernel_t *kernel, double totals[])
-{
-  if (kernel->n_sums > 0)
-    MPI_Allreduce(MPI_IN_PLACE, totals, kernel->n_sums, MPI_DOUBLE, MPI_SUM, cs_comm());
-  if (kernel->n_maxima > 0)
-    MPI_Allreduce(MPI_IN_PLACE, totals + kernel->n_sums, kernel->n_maxima, MPI_DOUBLE, MPI_MAX, cs_comm());
-}
 
 static void clear_totals(const cs_kernel_t *kernel, double totals[])
 {
@@ -91,7 +83,7 @@ static cs_status_t launch_on_host(const cs_kernel_t *kernel, const cs_range_t *r
   CS_TRY(call_between(range));
   CS_TRY(run_on_host(kernel, lanes_of(range, false), args, totals));
   if (range->global)
-    reduce_over_ranks(kernel, totals);
+    CS_TRY(cs_transport_reduce(NULL, kernel->n_sums, kernel->n_maxima, totals));
   kernel->finish(args, totals);
   return CS_OK;
 }
@@ -106,16 +98,14 @@ static cs_status_t launch_on_gpu(cs_stream_t *stream, const cs_kernel_t *kernel,
   if (kernel->n_sums + kernel->n_maxima == 0 || !(range->order || range->global))
     return kernel->gpu_entry(stream, lanes, args, CS_PHASE_ALL);
   CS_TRY(kernel->gpu_entry(stream, lanes, args, range->order ? CS_PHASE_MORE : CS_PHASE_TOTALS));
-  if (range->global) {
-    CS_TRY(CS_GPU(cs_gpu_stream_wait(stream)));
-    reduce_over_ranks(kernel, stream->totals);
-  }
+  if (range->global)
+    CS_TRY(cs_transport_reduce(stream, kernel->n_sums, kernel->n_maxima, stream->totals));
   return kernel->gpu_entry(stream, lanes, args, CS_PHASE_FINISH);
 }
 
 cs_status_t cs_launch_range(cs_stream_t *stream, const cs_kernel_t *kernel, cs_range_t range, const void *args)
 {
-  range.global = range.global && cs_n_ranks() > 1;
+  range.global = range.global && kernel->n_sums + kernel->n_maxima > 0 && cs_n_ranks() > 1;
   if (stream && stream->on_gpu)
     return launch_on_gpu(stream, kernel, &range, args);
   return stream && stream->skip && *stream->skip ? call_between(&range) : launch_on_host(kernel, &range, args);

@@ -24,17 +24,11 @@ cs_status_t cs_merge_over_ranks(cs_status_t status, int n, cs_total_t totals[])
 {
   if (cs_n_ranks() == 1)
     return status;
-  static MPI_Datatype type = MPI_DATATYPE_NULL;
-  static MPI_Op merge;
-  if (type == MPI_DATATYPE_NULL) {
-    MPI_Type_contiguous(sizeof(cs_total_t), MPI_BYTE, &type);
-    MPI_Type_commit(&type);
-    MPI_Op_create(merge_totals, true, &merge);
-  }
+  static cs_merger_t merger = {.size = sizeof(cs_total_t), .merge = merge_totals};
   cs_total_t message[CS_MOST_MERGED + 1];
   memcpy(message, totals, (size_t)n * sizeof *totals);
   message[n] = (cs_total_t){.most = status != CS_OK};
-  MPI_Allreduce(MPI_IN_PLACE, message, n + 1, type, merge, cs_comm());
+  cs_comm_merge(message, n + 1, &merger);
   memcpy(totals, message, (size_t)n * sizeof *totals);
   return message[n].most > 0 ? cs_agree(status) : CS_OK;
 }
@@ -96,11 +90,10 @@ static cs_status_t exchange(const call_t *call, void *values)
   else if (call->datatype == CS_FLOAT || call->datatype == CS_DOUBLE)
     return reduce_reals(call->operation, call->n, call->datatype == CS_FLOAT, values);
   else
-    MPI_Allreduce(MPI_IN_PLACE, values, call->n, type,
-                  call->operation == SUM       ? MPI_SUM
-                  : call->operation == MINIMUM ? MPI_MIN
-                                               : MPI_MAX,
-                  cs_comm());
+    cs_comm_reduce(values, call->n, type,
+                   call->operation == SUM       ? MPI_SUM
+                   : call->operation == MINIMUM ? MPI_MIN
+                                                : MPI_MAX);
   return CS_OK;
 }
 

@@ -48,12 +48,16 @@ static void fail(cs_status_t status, const char *message)
   cs_error_exit(status, text);
 }
 
-static void print_setup(const char *path, const cs_case_t *flow_case, const cs_stream_t *stream, bool asked_for_cpu)
+static void print_setup(const char *path, const cs_case_t *flow_case, const cs_run_t *run, bool asked_for_cpu)
 {
+  const cs_stream_t *stream = cs_run_stream(run);
   const bool on_gpu = cs_stream_device_type(stream) == CS_DEVICE_GPU;
-  printf("%s: %" PRIu64 " cells, %d rank%s, on the %s (%s)%s\n", path, cs_mesh_n_global_cells(cs_case_mesh(flow_case)),
+  printf("%s: %" PRIu64 " cells, %d rank%s, on the %s (%s)%s", path, cs_mesh_n_global_cells(cs_case_mesh(flow_case)),
          cs_n_ranks(), cs_n_ranks() > 1 ? "s" : "", on_gpu ? "GPU" : "CPU", cs_stream_device_name(stream),
          on_gpu || asked_for_cpu ? "" : ", as there is no GPU to use");
+  if (cs_n_ranks() > 1)
+    printf(", transport %s", cs_run_progress(run)->transport);
+  putchar('\n');
 }
 
 static void print_progress(const cs_run_t *run, bool steady, bool on_terminal)
@@ -91,6 +95,18 @@ static void take_steps(cs_run_t *run, bool steady)
   close_line();
 }
 
+static void print_phases(void)
+{
+  double seconds, total = 0;
+  for (int k = 0; cs_run_phase(k, &seconds); k++)
+    total += seconds;
+  printf("  %-10s %10s %6s\n", "phase", "seconds", "share");
+  const char *name;
+  for (int k = 0; (name = cs_run_phase(k, &seconds)); k++)
+    if (seconds > 0)
+      printf("  %-10s %10.3f %5.1f%%\n", name, seconds, 100 * seconds / total);
+}
+
 static void run_to_end(cs_run_t *run, bool steady)
 {
   const cs_run_progress_t *progress = cs_run_progress(run);
@@ -102,12 +118,14 @@ static void run_to_end(cs_run_t *run, bool steady)
   take_steps(run, steady);
   cs_run_finish(run);
   running = NULL;
-  if (cs_rank() == 0)
-    printf("%s. The results are in %s\n",
-           progress->state == CS_RUN_STOPPED ? "Stopped by a signal"
-           : steady                          ? "Converged"
-                                             : "Finished",
-           progress->folder);
+  if (cs_rank() > 0)
+    return;
+  print_phases();
+  printf("%s. The results are in %s\n",
+         progress->state == CS_RUN_STOPPED ? "Stopped by a signal"
+         : steady                          ? "Converged"
+                                           : "Finished",
+         progress->folder);
 }
 
 static int run_case(const char *path, const char *const values[])
@@ -134,7 +152,7 @@ static int run_case(const char *path, const char *const values[])
   cs_case_read(path, &flow_case);
   cs_run_create(flow_case, &options, &run);
   if (cs_rank() == 0)
-    print_setup(path, flow_case, cs_run_stream(run), device == CS_DEVICE_CPU);
+    print_setup(path, flow_case, run, device == CS_DEVICE_CPU);
   if (!options.check_only)
     run_to_end(run, cs_case_flow_setup(flow_case)->steady);
   else if (cs_rank() == 0)

@@ -1,5 +1,6 @@
 // Finding, describing and choosing GPUs.
 #include <cstdio>
+#include <cstring>
 
 #include "base/gpu.h"
 #include "cuda/check.cuh"
@@ -30,6 +31,14 @@ cs_status_t cs_gpu_describe(int gpu, cs_device_info_t *info)
   info->n_processors = properties.multiProcessorCount;
   info->warp_size = properties.warpSize;
   info->max_block_size = properties.maxThreadsPerBlock;
+  return CS_OK;
+}
+
+cs_status_t cs_gpu_identify(int gpu, cs_gpu_id_t *id)
+{
+  cudaDeviceProp properties;
+  CS_CUDA(cudaGetDeviceProperties(&properties, gpu));
+  memcpy(id->bytes, properties.uuid.bytes, sizeof id->bytes);
   return CS_OK;
 }
 

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/object.h"
+#include "base/timeline.h"
 #include "io/format.h"
 
 enum { DEFAULT_MAX_ITERATIONS = 20000 };
@@ -125,7 +126,7 @@ static cs_status_t read_case(const char *path, cs_case_t **result)
 
   // Once without the mesh, so that a slip of the pen does not wait for a large one, and then against it.
   CS_TRY(read_sections(c, &root));
-  CS_TRY(cs_case_read_mesh(c, &root));
+  CS_TRY(CS_TIMED(CS_TIME_MESH, cs_case_read_mesh(c, &root)));
   return read_sections(c, &root);
 }
 

@@ -1,12 +1,13 @@
 // A run: setting it up, its steps, and what is written when.
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/comm.h"
 #include "base/node.h"
 #include "base/object.h"
+#include "base/timeline.h"
+#include "base/transport.h"
 #include "io/checkpoint.h"
 #include "io/clock.h"
 #include "io/fields.h"
@@ -33,21 +34,8 @@ struct cs_run {
   atomic_bool stopping;
   int64_t n_steps_taken, checkpoint_step;
   double timed_from, flushed_at, fields_at, checkpoint_at; // on the wall clock
+  cs_traffic_t counted_from, traffic_per_step;
 };
-
-static double launched_at;
-
-static double wall_clock(void)
-{
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-__attribute__((constructor)) static void note_launch(void)
-{
-  launched_at = wall_clock();
-}
 
 static double flow_time(const cs_run_t *run)
 {
@@ -126,9 +114,11 @@ static cs_status_t set_up(cs_run_t *run, const cs_run_options_t *options)
     CS_TRY(open_results(run, options->start));
 
   run->open = !options->check_only;
-  run->timed_from = run->fields_at = run->checkpoint_at = wall_clock();
+  run->timed_from = run->fields_at = run->checkpoint_at = cs_timeline_now();
+  run->counted_from = *cs_traffic();
+  run->progress.transport = cs_n_ranks() > 1 ? cs_transport_name(cs_transport_of(run->stream)) : "none";
   run->progress.state = state_of(run);
-  run->progress.setup_seconds = run->timed_from - launched_at;
+  run->progress.setup_seconds = run->timed_from;
   run->progress.seconds_left = NAN;
   return CS_OK;
 }
@@ -139,7 +129,7 @@ static cs_status_t create(const cs_case_t *c, const cs_run_options_t *options, c
   CS_REQUIRE((unsigned)options->start <= CS_RUN_OVERWRITE, "start %d is unknown", (int)options->start);
   CS_NEW_OBJECT(*result);
   **result = (cs_run_t){.c = c, .lock = -1};
-  return set_up(*result, options);
+  return CS_TIMED(CS_TIME_SETUP, set_up(*result, options));
 }
 
 cs_status_t cs_run_create(const cs_case_t *flow_case, const cs_run_options_t *options, cs_run_t **run)
@@ -166,6 +156,15 @@ const cs_run_progress_t *cs_run_progress(const cs_run_t *run)
   return &run->progress;
 }
 
+const char *cs_run_phase(int index, double *seconds)
+{
+  if (index < 0 || index >= CS_N_TIMES)
+    return NULL;
+  const cs_time_t phase = (cs_time_t)((index + 1) % CS_N_TIMES); // "other" comes last
+  *seconds = cs_timeline_seconds(phase);
+  return cs_timeline_name(phase);
+}
+
 cs_flow_t *cs_run_flow(const cs_run_t *run)
 {
   return run->flow;
@@ -183,7 +182,7 @@ void cs_run_stop(cs_run_t *run)
 
 static cs_status_t begin_fields(cs_run_t *run)
 {
-  run->fields_at = wall_clock();
+  run->fields_at = cs_timeline_now();
   return cs_fields_begin(&run->fields,
                          run->c->flow.steady ? (double)cs_flow_progress(run->flow)->steps : flow_time(run));
 }
@@ -198,7 +197,7 @@ static cs_status_t save_checkpoint(cs_run_t *run)
   CS_TRY(cs_agree(cs_history_flush(&run->history, true)));
   CS_TRY(cs_checkpoint_save(checkpoint_path(run).text, run->c, run->flow, run->stream));
   run->checkpoint_step = step;
-  run->checkpoint_at = wall_clock();
+  run->checkpoint_at = cs_timeline_now();
   return CS_OK;
 }
 
@@ -209,7 +208,9 @@ static cs_status_t write_summary(cs_run_t *run, const char *error)
                           .error = error,
                           .time = flow_time(run),
                           .on_gpu = run->stream->on_gpu,
-                          .device_bytes = cs_arena_peak_gpu_bytes()};
+                          .device_bytes = cs_arena_peak_gpu_bytes(),
+                          .traffic = run->traffic_per_step};
+  CS_TRY(cs_allreduce(&summary.traffic, sizeof summary.traffic / sizeof(double), MPI_DOUBLE, MPI_MAX));
   CS_TRY(cs_allreduce(&summary.device_bytes, 1, MPI_UINT64_T, MPI_MAX));
   return cs_agree(cs_rank() == 0 ? cs_summary_write(&summary) : CS_OK);
 }
@@ -238,10 +239,17 @@ static void time_step_taken(cs_run_t *run, double now)
   const cs_case_time_t *time = &run->c->time;
   const cs_flow_progress_t *flow = cs_flow_progress(run->flow);
   const int64_t n = ++run->n_steps_taken;
-  run->progress.seconds = now - launched_at;
-  run->progress.seconds_per_step = (now - run->timed_from) / (double)(n > WARM_UP_STEPS ? n - WARM_UP_STEPS : n);
-  if (n == WARM_UP_STEPS)
+  run->progress.seconds = now;
+  const double n_timed = (double)(n > WARM_UP_STEPS ? n - WARM_UP_STEPS : n);
+  const cs_traffic_t *sent = cs_traffic(), *from = &run->counted_from;
+  run->progress.seconds_per_step = (now - run->timed_from) / n_timed;
+  run->traffic_per_step =
+      (cs_traffic_t){(sent->exchanges - from->exchanges) / n_timed, (sent->messages - from->messages) / n_timed,
+                     (sent->bytes - from->bytes) / n_timed, (sent->reductions - from->reductions) / n_timed};
+  if (n == WARM_UP_STEPS) {
     run->timed_from = now;
+    run->counted_from = *sent;
+  }
   if (!run->c->flow.steady)
     run->progress.seconds_left = run->progress.seconds_per_step *
                                  fmin((double)(time->steps - flow->steps), fmax(time->end - flow->time, 0) / flow->dt);
@@ -282,21 +290,26 @@ static cs_status_t write_what_is_due(cs_run_t *run, double now)
   return any[CHECKPOINT] ? save_checkpoint(run) : CS_OK;
 }
 
+static cs_status_t record_step(cs_run_t *run)
+{
+  CS_TRY(cs_samples_take(&run->samples, false));
+  const double now = cs_timeline_now();
+  time_step_taken(run, now);
+  if (cs_rank() == 0)
+    CS_TRY(add_to_history(run, now));
+  return write_what_is_due(run, now);
+}
+
 static cs_status_t step(cs_run_t *run)
 {
   const cs_case_t *c = run->c;
   const cs_schedule_t *fields = &c->output.fields;
   if (cs_flow_progress(run->flow)->steps == 0 && (fields->steps > 0 || fields->interval > 0 || fields->minutes > 0))
-    CS_TRY(begin_fields(run));
+    CS_TRY(CS_TIMED(CS_TIME_OUTPUT, begin_fields(run)));
 
   CS_TRY(c->flow.steady ? cs_flow_iterate(run->flow)
                         : cs_flow_step(run->flow, cs_clock_next_step(&c->time, run->flow)));
-  CS_TRY(cs_samples_take(&run->samples, false));
-  const double now = wall_clock();
-  time_step_taken(run, now);
-  if (cs_rank() == 0)
-    CS_TRY(add_to_history(run, now));
-  return write_what_is_due(run, now);
+  return CS_TIMED(CS_TIME_OUTPUT, record_step(run));
 }
 
 static cs_status_t checked_step(cs_run_t *run)
@@ -328,7 +341,7 @@ static cs_status_t finish(cs_run_t *run)
   CS_REQUIRE(run && run->open, "the run has ended, or was made to be checked only");
   if (run->progress.state == CS_RUN_RUNNING)
     run->progress.state = CS_RUN_STOPPED;
-  CS_TRY(close_on_error(run, write_end(run)));
+  CS_TRY(close_on_error(run, CS_TIMED(CS_TIME_OUTPUT, write_end(run))));
   run->open = false;
   if (run->progress.state != CS_RUN_NOT_CONVERGED)
     return CS_OK;

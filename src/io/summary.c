@@ -18,6 +18,7 @@ static void put_progress(cs_json_t *json, const cs_summary_t *summary)
   cs_json_integer(json, "cells", (int64_t)cs_mesh_n_global_cells(summary->samples->c->reader.mesh));
   cs_json_integer(json, "ranks", cs_n_ranks());
   cs_json_text(json, "device", summary->on_gpu ? "gpu" : "cpu");
+  cs_json_text(json, "transport", summary->run->transport);
   cs_json_integer(json, "steps", progress->steps);
   cs_json_number(json, "time", summary->time);
   cs_json_bool(json, "converged", summary->run->state == CS_RUN_FINISHED);
@@ -27,6 +28,23 @@ static void put_progress(cs_json_t *json, const cs_summary_t *summary)
   cs_json_number(json, "setup_seconds", summary->run->setup_seconds);
   cs_json_number(json, "seconds_per_step", summary->run->seconds_per_step);
   cs_json_integer(json, "device_bytes", (int64_t)summary->device_bytes);
+}
+
+static void put_costs(cs_json_t *json, const cs_traffic_t *traffic)
+{
+  cs_json_begin_object(json, "phase_seconds");
+  double seconds;
+  const char *name;
+  for (int k = 0; (name = cs_run_phase(k, &seconds)); k++)
+    cs_json_number(json, name, seconds);
+  cs_json_end_object(json);
+
+  cs_json_begin_object(json, "traffic_per_step");
+  cs_json_number(json, "exchanges", traffic->exchanges);
+  cs_json_number(json, "messages", traffic->messages);
+  cs_json_number(json, "bytes", traffic->bytes);
+  cs_json_number(json, "reductions", traffic->reductions);
+  cs_json_end_object(json);
 }
 
 static void put_probe(cs_json_t *json, const cs_samples_t *samples, int i)
@@ -85,6 +103,7 @@ static void print_summary(FILE *file, const void *context)
   cs_json_t json = {.file = file};
   cs_json_begin_object(&json, NULL);
   put_progress(&json, summary);
+  put_costs(&json, &summary->traffic);
   cs_json_begin_list(&json, "probes");
   for (int i = 0; i < output->probes.n; i++)
     put_probe(&json, samples, i);

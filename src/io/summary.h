@@ -1,6 +1,7 @@
 // What a run leaves at its end: summary.json and lines.csv. For rank 0.
 #pragma once
 
+#include "base/comm.h"
 #include "io/samples.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
   double time;
   bool on_gpu;
   uint64_t device_bytes;
+  cs_traffic_t traffic; // of a step
 } cs_summary_t;
 
 cs_status_t cs_summary_write(const cs_summary_t *summary);

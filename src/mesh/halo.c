@@ -4,32 +4,34 @@
 #include <stdlib.h>
 
 #include "base/comm.h"
-#include "base/gpu.h"
 #include "base/route.h"
+#include "base/transport.h"
 #include "mesh/halo_kernels.h"
 
-enum { HALO_TAG = 1, USUAL_SIZE = 9 * sizeof(double) };
-
-typedef struct {
-  int rank, n_sent, sent_start, n_ghosts, ghost_start;
-} neighbour_t;
+enum { USUAL_SIZE = 9 * sizeof(double) };
 
 struct cs_halo {
   cs_stream_t *stream;
-  bool on_gpu;
-  cs_arena_t host, device, pinned;
+  cs_arena_t host, device;
   cs_lnum_t n_owned, n_ghosts, n_sent;
   cs_lnum_t *sent_ids;
-  int n_neighbours;
-  neighbour_t *neighbours;
-  MPI_Request *requests; // two a neighbour
+  cs_exchange_t exchange;
 
-  size_t capacity;           // of the buffers, in bytes an element
-  char *outgoing, *incoming; // the host receives in place
+  cs_memory_t memory;
+  void *buffer;    // for the outgoing elements, then the incoming
+  size_t capacity; // in bytes an element
 
-  size_t size; // of the exchange under way
-  char *ghosts;
+  halo_args_t args; // of the exchange under way
+  bool in_place;    // it receives straight into the ghosts
 };
+
+static void release_buffer(cs_halo_t *halo)
+{
+  if (halo->buffer)
+    (void)cs_memory_release(halo->stream, halo->memory, halo->buffer);
+  halo->buffer = NULL;
+  halo->capacity = 0;
+}
 
 static cs_status_t reserve(cs_halo_t *halo, size_t size)
 {
@@ -37,11 +39,9 @@ static cs_status_t reserve(cs_halo_t *halo, size_t size)
     return CS_OK;
   if ((size_t)(halo->n_sent > halo->n_ghosts ? halo->n_sent : halo->n_ghosts) * size / sizeof(halo_word_t) > INT_MAX)
     return cs_fail(CS_ERROR_MEMORY, "a halo is too large for one message; use more ranks");
-  cs_arena_clear(&halo->pinned);
-  halo->capacity = 0;
-  CS_NEW(&halo->pinned, halo->outgoing, (size_t)halo->n_sent * size);
-  if (halo->on_gpu)
-    CS_NEW(&halo->pinned, halo->incoming, (size_t)halo->n_ghosts * size);
+  release_buffer(halo);
+  halo->memory = cs_transport_memory(halo->stream);
+  CS_TRY(cs_memory_take(halo->stream, halo->memory, (int64_t)halo->n_sent + halo->n_ghosts, size, &halo->buffer));
   halo->capacity = size;
   return CS_OK;
 }
@@ -54,6 +54,7 @@ static cs_status_t build(cs_halo_t *halo, const cs_gnum_t ghost_ids[])
   cs_gnum_t *first;
   int *owner;
   cs_lnum_t *wanted, *sent_ids;
+  CS_TRY(cs_transport_connect(halo->stream));
   CS_NEW(&scratch, first, n_ranks + 1);
   CS_NEW(&scratch, owner, halo->n_ghosts);
   CS_NEW(&scratch, wanted, halo->n_ghosts);
@@ -71,12 +72,13 @@ static cs_status_t build(cs_halo_t *halo, const cs_gnum_t ghost_ids[])
     return CS_OK;
   CS_NEW_COPY(&halo->device, halo->sent_ids, halo->n_sent, sent_ids);
 
-  CS_NEW(&halo->host, halo->neighbours, n_ranks);
+  cs_exchange_t *exchange = &halo->exchange;
+  CS_NEW(&halo->host, exchange->neighbours, n_ranks);
   for (int r = 0; r < n_ranks; r++)
     if (asking.sent[r] > 0 || asking.received[r] > 0)
-      halo->neighbours[halo->n_neighbours++] =
-          (neighbour_t){r, asking.received[r], asking.received_start[r], asking.sent[r], asking.sent_start[r]};
-  CS_NEW(&halo->host, halo->requests, 2 * halo->n_neighbours);
+      exchange->neighbours[exchange->n_neighbours++] =
+          (cs_neighbour_t){r, asking.received[r], asking.received_start[r], asking.sent[r], asking.sent_start[r]};
+  CS_NEW(&halo->host, exchange->requests, 2 * exchange->n_neighbours);
   return reserve(halo, USUAL_SIZE);
 }
 
@@ -86,9 +88,8 @@ cs_status_t cs_halo_create(cs_stream_t *stream, cs_lnum_t n_owned, cs_lnum_t n_g
   if (!(*halo = malloc(sizeof **halo)))
     return cs_fail(CS_ERROR_MEMORY, "out of host memory");
   **halo = (cs_halo_t){.stream = stream,
-                       .on_gpu = stream && stream->on_gpu,
                        .device = {.stream = stream},
-                       .pinned = {.stream = stream, .pinned = true},
+                       .exchange = {.stream = stream},
                        .n_owned = n_owned,
                        .n_ghosts = n_ghosts};
   const cs_status_t status = build(*halo, ghost_ids);
@@ -105,59 +106,58 @@ void cs_halo_destroy(cs_halo_t *halo)
     return;
   cs_arena_clear(&halo->host);
   cs_arena_clear(&halo->device);
-  cs_arena_clear(&halo->pinned);
+  release_buffer(halo);
   free(halo);
 }
 
-static void post_messages(cs_halo_t *halo, char *incoming)
+// The messages travel whatever a skip flag says, so they are packed and unpacked too.
+static cs_status_t move_words(cs_halo_t *halo, const cs_kernel_t *kernel, cs_lnum_t n_elements, void *message)
 {
-  const int n_words = (int)(halo->size / sizeof(halo_word_t));
-  for (int k = 0; k < halo->n_neighbours; k++) {
-    const neighbour_t *other = &halo->neighbours[k];
-    MPI_Irecv(incoming + (size_t)other->ghost_start * halo->size, other->n_ghosts * n_words, MPI_UINT32_T, other->rank,
-              HALO_TAG, cs_comm(), &halo->requests[k]);
-    MPI_Isend(halo->outgoing + (size_t)other->sent_start * halo->size, other->n_sent * n_words, MPI_UINT32_T,
-              other->rank, HALO_TAG, cs_comm(), &halo->requests[halo->n_neighbours + k]);
-  }
+  const int *skip = halo->stream ? halo->stream->skip : NULL;
+  if (skip)
+    halo->stream->skip = NULL;
+  halo->args.message = message;
+  const cs_status_t status =
+      cs_launch(halo->stream, kernel, (cs_index_t)n_elements * halo->args.n_words, &halo->args, false);
+  if (skip)
+    halo->stream->skip = skip;
+  return status;
+}
+
+cs_status_t cs_halo_start_arrays(cs_halo_t *halo, int n_arrays, const cs_halo_array_t arrays[])
+{
+  cs_exchange_t *exchange = &halo->exchange;
+  CS_REQUIRE(n_arrays >= 1 && n_arrays <= CS_HALO_MAX_ARRAYS, "%d arrays cannot share an exchange", n_arrays);
+  if (exchange->n_neighbours == 0)
+    return CS_OK;
+  size_t size = 0;
+  for (int k = 0; k < n_arrays; k++)
+    size += arrays[k].size;
+  CS_TRY(reserve(halo, size));
+  halo->args =
+      (halo_args_t){.n_words = (int)(size / sizeof(halo_word_t)), .sent_ids = halo->sent_ids, .n_owned = halo->n_owned};
+  memcpy(halo->args.arrays, arrays, (size_t)n_arrays * sizeof *arrays);
+  halo->in_place = n_arrays == 1 && cs_transport_receives_anywhere(halo->stream);
+
+  exchange->size = size;
+  exchange->outgoing = halo->buffer;
+  exchange->incoming = halo->in_place ? (char *)arrays->values + (size_t)halo->n_owned * size
+                                      : exchange->outgoing + (size_t)halo->n_sent * halo->capacity;
+  CS_TRY(move_words(halo, &halo_pack_kernel, halo->n_sent, exchange->outgoing));
+  return cs_transport_start(exchange);
 }
 
 cs_status_t cs_halo_start(cs_halo_t *halo, void *array, size_t size)
 {
-  if (halo->n_neighbours == 0)
-    return CS_OK;
-  CS_TRY(reserve(halo, size));
-  halo->size = size;
-  halo->ghosts = (char *)array + (size_t)halo->n_owned * size;
-  const int n_words = (int)(size / sizeof(halo_word_t));
-
-  // The ghosts are written whatever a skip flag says, so they must be packed too.
-  const int *skip = halo->stream ? halo->stream->skip : NULL;
-  if (skip)
-    halo->stream->skip = NULL;
-  const cs_status_t status =
-      CS_LAUNCH(halo->stream, halo_pack, (cs_index_t)halo->n_sent * n_words, .n_words = n_words,
-                .elt_ids = halo->sent_ids, .array = array, .packed = (halo_word_t *)halo->outgoing);
-  if (skip)
-    halo->stream->skip = skip;
-  CS_TRY(status);
-
-  if (halo->on_gpu)
-    return CS_GPU(cs_gpu_stream_mark(halo->stream));
-  post_messages(halo, halo->ghosts);
-  return CS_OK;
+  return cs_halo_start_arrays(halo, 1, &(cs_halo_array_t){array, size});
 }
 
 cs_status_t cs_halo_finish(cs_halo_t *halo)
 {
-  if (halo->n_neighbours == 0)
+  if (halo->exchange.n_neighbours == 0)
     return CS_OK;
-  if (halo->on_gpu) { // the messages go while the GPU does the work that was queued since the start
-    CS_TRY(CS_GPU(cs_gpu_stream_wait_for_mark(halo->stream)));
-    post_messages(halo, halo->incoming);
-  }
-  MPI_Waitall(2 * halo->n_neighbours, halo->requests, MPI_STATUSES_IGNORE);
-  return halo->on_gpu ? cs_copy_bytes(halo->stream, halo->ghosts, halo->incoming, (size_t)halo->n_ghosts * halo->size)
-                      : CS_OK;
+  CS_TRY(cs_transport_finish(&halo->exchange));
+  return halo->in_place ? CS_OK : move_words(halo, &halo_unpack_kernel, halo->n_ghosts, halo->exchange.incoming);
 }
 
 cs_status_t cs_halo_exchange(cs_halo_t *halo, void *array, size_t size)

@@ -19,4 +19,14 @@ cs_status_t cs_halo_start(cs_halo_t *halo, void *array, size_t size);
 cs_status_t cs_halo_finish(cs_halo_t *halo);
 cs_status_t cs_halo_exchange(cs_halo_t *halo, void *array, size_t size);
 
+enum { CS_HALO_MAX_ARRAYS = 4 };
+
+typedef struct {
+  void *values;
+  size_t size; // of an element
+} cs_halo_array_t;
+
+// Starts one exchange, of one message to each neighbour, for several arrays.
+cs_status_t cs_halo_start_arrays(cs_halo_t *halo, int n_arrays, const cs_halo_array_t arrays[]);
+
 CS_END_DECLS
