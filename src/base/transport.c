@@ -105,11 +105,14 @@ static cs_status_t open_nccl(int gpu, bool asked)
   return CS_GPU(cs_nccl_open(gpu, ticket, cs_rank(), cs_n_ranks(), &gpus.nccl));
 }
 
-// Open MPI and MPICH share this extension.
+// Open MPI and MPICH share this query. Open MPI 4 answers for its build, even where its support is switched off.
 static cs_status_t require_cuda_mpi(void)
 {
   int (*supports_cuda)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
-  return supports_cuda && supports_cuda() ? CS_OK : cs_fail(CS_ERROR_SYSTEM, "the MPI library is not CUDA-aware");
+  const bool *switched_on = dlsym(RTLD_DEFAULT, "opal_cuda_support");
+  if (!supports_cuda || !supports_cuda())
+    return cs_fail(CS_ERROR_SYSTEM, "the MPI library is not CUDA-aware");
+  return !switched_on || *switched_on ? CS_OK : cs_fail(CS_ERROR_SYSTEM, "Open MPI's opal_cuda_support is off");
 }
 
 static cs_status_t attempt(cs_transport_t transport, int gpu, bool asked)
