@@ -91,6 +91,14 @@ static __global__ void assume_lockstep(volatile int *x)
   x[threadIdx.x] = __popc(__activemask());
 }
 
+static __global__ void jump_by_table(int *x)
+{
+  asm("{ table: .branchtargets first, second, third; brx.idx %1, table;"
+      "first: add.s32 %0, %0, 100; second: add.s32 %0, %0, 10; third: add.s32 %0, %0, 1; }"
+      : "+r"(x[threadIdx.x])
+      : "r"(threadIdx.x % 3));
+}
+
 static __global__ void gather(const int *from, int *to, int stride)
 {
   to[threadIdx.x] = from[threadIdx.x * stride];
@@ -201,6 +209,7 @@ static const struct {
     {"chain", [](int *x) { pass_down<<<1, N>>>(x); }},
     {"swap", [](int *x) { swap_across_branches<<<1, N>>>(x); }},
     {"lockstep", [](int *x) { assume_lockstep<<<1, N>>>(x); }},
+    {"switch", [](int *x) { jump_by_table<<<1, N>>>(x); }},
     {"graph", replay},
     {"dense", [](int *x) { gather<<<1, N>>>(zeros(N), x, 1); }},
     {"strided", [](int *x) { gather<<<1, N>>>(zeros(8 * N), x, 8); }},

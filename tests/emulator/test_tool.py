@@ -68,7 +68,8 @@ class Tool(unittest.TestCase):
 
     def test_sound_programs_give_one_result_under_each_mechanism(self):
         expected = {'lock': '128 0 0 0', 'chain': '64 63 62 61', 'swap': '7 100 7 102', 'graph': '8 1 0 0',
-                    'four_paths': '111 0 101 11', 'speak': 'says 9  2.50 1099511627776% -0.852201\n0 0 0 0'}
+                    'switch': '111 11 1 111', 'four_paths': '111 0 101 11',
+                    'speak': 'says 9  2.50 1099511627776% -0.852201\n0 0 0 0'}
         for name, output in expected.items():
             for mechanism in MECHANISMS:
                 with self.subTest(name, mechanism=mechanism):

@@ -65,6 +65,12 @@ cudaError_t cudaDeviceSynchronize(void)
   return cudaStreamSynchronize(NULL);
 }
 
+// Programs call this as they end. Unlike CUDA's, it frees nothing.
+cudaError_t cudaDeviceReset(void)
+{
+  return cudaDeviceSynchronize();
+}
+
 typedef struct {
   cudaHostFn_t function;
   void *context;
