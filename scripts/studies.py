@@ -134,7 +134,8 @@ def order_in_space(lab: Lab) -> Findings:
             errors.append([norm(volumes, field) for field in fields])
         for field, coarse, fine in zip(('velocity', 'scalar'), *errors):
             order = math.log(coarse / fine) / math.log(sizes[0] / sizes[1])
-            yield Figure(f'Manufactured, {shape}', f'order in space, {field}', order, 1.6 if lab.coarse else 1.8, np.inf)
+            least = 1.6 if lab.coarse else 1.8
+            yield Figure(f'Manufactured, {shape}', f'order in space, {field}', order, least, np.inf)
 
 
 def order_in_time(lab: Lab) -> Findings:

@@ -99,7 +99,8 @@ class Flow(cases.CaseTest):
 
     def test_an_outlet_pressure_that_changes_drives_the_flow_in_step(self):
         case = {'mesh': box(8, 2), 'fluid': {'viscosity': 1e-3},
-                'boundaries': {'xmin': {'type': 'outlet', 'pressure': '1e-4*sin(t)'}, 'xmax': 'outlet', '*': 'symmetry'},
+                'boundaries': {'xmin': {'type': 'outlet', 'pressure': '1e-4*sin(t)'}, 'xmax': 'outlet',
+                               '*': 'symmetry'},
                 'time': {'step': 0.05, 'end': 2}, 'output': {'probes': [[0.5, 0.5]]}}
         probe = self.solve(case)['probes'][0]
         self.assertAlmostEqual(probe['velocity'][0] * 1e4, 1 - math.cos(2), delta=5e-3)

@@ -92,7 +92,7 @@ static cs_status_t assemble(cs_equation_t *equation, const cs_field_t *field, co
   args.diagonal = equation->matrix->diagonal;
   args.value = equation->matrix->value;
   args.shift = equation->matrix->shift;
-  CS_TRY(cs_launch(grid->stream, &transport_assemble_kernel, grid->n_cells, &args, false));
+  CS_TRY(cs_grid_on_cells(grid, &transport_assemble_kernel, &args));
   return args.shift ? cs_launch(grid->stream, &transport_free_slip_kernel, grid->n_cells, &args, false) : CS_OK;
 }
 
@@ -101,17 +101,21 @@ cs_status_t cs_equation_assemble(cs_equation_t *equation, const cs_field_t *fiel
   return CS_PUBLIC(assemble(equation, field, terms));
 }
 
+cs_status_t cs_equation_improve(cs_equation_t *equation, double tolerance, cs_real_t values[])
+{
+  cs_grid_t *grid = equation->grid;
+  CS_TRY(cs_solver_run_from_zero(equation->solver, (cs_tolerance_t){.relative = tolerance}, equation->imbalance, equation->change, &equation->convergence));
+  CS_TRY(CS_LAUNCH(grid->stream, transport_update, (cs_index_t)grid->n_cells * equation->stride, values, equation->change));
+  return cs_grid_post(grid, equation->stride, values);
+}
+
 static cs_status_t solve(cs_equation_t *equation, double tolerance, cs_real_t values[])
 {
   CS_REQUIRE(equation, "equation is NULL");
   CS_REQUIRE(tolerance > 0, "tolerance is %g, not positive", tolerance);
-  cs_grid_t *grid = equation->grid;
-  CS_TRY(cs_grid_check(grid, equation->stride, equation->change, values));
-  const cs_index_t n = (cs_index_t)grid->n_cells * equation->stride;
-  CS_TRY(cs_solver_run_from_zero(equation->solver, (cs_tolerance_t){.relative = tolerance}, equation->imbalance,
-                                 equation->change, &equation->convergence));
-  CS_TRY(CS_LAUNCH(grid->stream, transport_update, n, values, equation->change));
-  return cs_grid_exchange(grid, equation->stride, values);
+  CS_TRY(cs_grid_check(equation->grid, equation->stride, equation->change, values));
+  CS_TRY(cs_equation_improve(equation, tolerance, values));
+  return cs_grid_deliver(equation->grid);
 }
 
 cs_status_t cs_equation_solve(cs_equation_t *equation, double tolerance, cs_real_t values[])

@@ -4,8 +4,8 @@
 static cs_status_t launch(cs_grid_t *grid, const cs_kernel_t *kernel, int form, const cs_field_t *field,
                           const cs_real_t *lift, cs_real_t scale, cs_real_t gradient[])
 {
-  return cs_launch(grid->stream, kernel, grid->n_cells,
-                   &(gradient_args_t){form, grid->geometry, *field, lift, scale, gradient}, false);
+  return cs_grid_on_cells(grid, kernel,
+                   &(gradient_args_t){form, grid->geometry, *field, lift, scale, gradient});
 }
 
 // On an irregular mesh, gives the field its least-squares gradient for a second pass to build on.
@@ -22,7 +22,7 @@ static cs_status_t first_pass(cs_grid_t *grid, cs_field_t *field, const cs_real_
   }
   CS_TRY(launch(grid, &gradient_least_squares_kernel, field->stride, field, lift, 1, grid->first_gradient));
   field->gradient = grid->first_gradient;
-  return cs_grid_exchange(grid, 3 * field->stride, grid->first_gradient);
+  return cs_grid_post(grid, 3 * field->stride, grid->first_gradient);
 }
 
 cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,

@@ -38,6 +38,24 @@ static cs_status_t lay_out_slots(cs_grid_t *grid)
   return CS_OK;
 }
 
+static cs_status_t order_faces(cs_grid_t *grid)
+{
+  const cs_mesh_t *mesh = grid->mesh;
+  const cs_lnum_t n_runs = mesh->n_faces / CS_WARP + (mesh->n_faces % CS_WARP > 0);
+  CS_SCRATCH(scratch, NULL);
+  bool *late;
+  cs_lnum_t *order, n = 0;
+  CS_NEW_ZERO(&scratch, late, n_runs);
+  CS_NEW(&scratch, order, n_runs);
+  for (cs_lnum_t face = 0; face < mesh->n_interior_faces; face++)
+    late[face / CS_WARP] |= mesh->face_cells[face][0] >= mesh->n_cells || mesh->face_cells[face][1] >= mesh->n_cells;
+  for (cs_lnum_t run = 0, last = n_runs; run < n_runs; run++)
+    order[late[run] ? --last : n++] = run;
+  grid->n_early_faces = n;
+  CS_NEW_COPY(&grid->arena, grid->face_order, n_runs, order);
+  return CS_OK;
+}
+
 // The host uses the mesh's own arrays, and a GPU copies.
 #define SHARE(grid, array, count, source)                \
   do {                                                   \
@@ -145,6 +163,8 @@ static cs_status_t create(const cs_mesh_t *mesh, cs_stream_t *stream, cs_grid_t 
                       .n_faces = mesh->n_faces,
                       .n_boundary_faces = mesh->n_boundary_faces};
   CS_TRY(lay_out_slots(grid));
+  if (mesh->n_ghosts > 0)
+    CS_TRY(order_faces(grid));
   CS_TRY(share_mesh(grid));
   CS_TRY(measure_faces(grid));
   return measure_domain(grid);
@@ -184,19 +204,6 @@ const cs_real_3_t *cs_grid_face_centres(const cs_grid_t *grid)
 const cs_real_3_t *cs_grid_face_areas(const cs_grid_t *grid)
 {
   return (const cs_real_3_t *)grid->mesh->face_areas;
-}
-
-static cs_status_t exchange(cs_grid_t *grid, int stride, cs_real_t array[])
-{
-  CS_REQUIRE(grid, "grid is NULL");
-  CS_REQUIRE(stride >= 1, "stride is %d, below 1", stride);
-  CS_REQUIRE(array || grid->n_cells == 0, "array is NULL");
-  return cs_halo_exchange(grid->pattern->halo, array, (size_t)stride * sizeof *array);
-}
-
-cs_status_t cs_grid_exchange(cs_grid_t *grid, int stride, cs_real_t array[])
-{
-  return CS_PUBLIC(exchange(grid, stride, array));
 }
 
 cs_status_t cs_grid_take_totals(const cs_grid_t *grid, int n, void *totals)

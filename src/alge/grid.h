@@ -20,7 +20,19 @@ struct cs_grid {
   cs_real_t *totals;                // CS_MAX_TOTALS, pinned, for reductions on their way to the host
   cs_real_t *first_gradient;        // of two passes; grows to the largest stride asked
   int first_gradient_stride;
+
+  int n_posted;
+  cs_halo_array_t posted[CS_HALO_MAX_ARRAYS];
+  cs_lnum_t *face_order, n_early_faces; // of the runs of faces, those that touch no ghost first; NULL without ghosts
 };
+
+// Exchanges that stay out of the way. A posted array's ghosts are stale until the next kernel on cells or faces, which
+// sends all posted arrays in one message, and works on the interior while that travels. Collective, as are its totals.
+// Nothing may be left posted when a public call returns.
+cs_status_t cs_grid_post(cs_grid_t *grid, int stride, cs_real_t array[]);
+cs_status_t cs_grid_on_cells(cs_grid_t *grid, const cs_kernel_t *kernel, const void *args);
+cs_status_t cs_grid_on_faces(cs_grid_t *grid, const cs_kernel_t *kernel, const void *args);
+cs_status_t cs_grid_deliver(cs_grid_t *grid); // with no kernel
 
 // Waits for a reduction, and takes the first n of its totals.
 cs_status_t cs_grid_take_totals(const cs_grid_t *grid, int n, void *totals);

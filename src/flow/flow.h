@@ -1,4 +1,5 @@
-// The inside of a flow, and the steps that its files do for each other. All are collective.
+// The inside of a flow, and the steps that its files do for each other. All are collective, and leave
+// the arrays that they write posted: see alge/grid.h.
 #pragma once
 
 #include "alge/equation.h"

@@ -17,8 +17,8 @@ static cs_status_t sum_body_force(cs_flow_t *flow)
     if (scalar->expansion != 0)
       CS_TRY(CS_LAUNCH(flow->stream, force_add_buoyancy, grid->n_cells, .force = flow->force, .scalar = scalar->values,
                        .direction = vec_scale(-scalar->expansion, flow->gravity), .reference = scalar->reference));
-  CS_TRY(cs_grid_exchange(grid, 3, flow->force));
-  return CS_LAUNCH(flow->stream, force_lift, grid->n_faces, grid->geometry, flow->force, flow->density, flow->lift);
+  CS_TRY(cs_grid_post(grid, 3, flow->force));
+  return cs_grid_on_faces(grid, &force_lift_kernel, &(lift_args_t){grid->geometry, flow->force, flow->density, flow->lift});
 }
 
 cs_status_t cs_flow_update_forces(cs_flow_t *flow)
@@ -26,7 +26,7 @@ cs_status_t cs_flow_update_forces(cs_flow_t *flow)
   if (flow->force)
     CS_TRY(sum_body_force(flow));
   CS_TRY(cs_grid_green_gauss(flow->grid, cs_pressure_field(flow), flow->lift, -1 / flow->density, flow->acceleration));
-  return cs_grid_exchange(flow->grid, 3, flow->acceleration);
+  return cs_grid_post(flow->grid, 3, flow->acceleration);
 }
 
 // The rate at which the flow as a whole settles: by friction, as in a duct, and by passing through. The last term keeps
@@ -47,8 +47,8 @@ cs_status_t cs_flow_update_rates(cs_flow_t *flow, bool pseudo_too)
                    .stiffness = flow->stiffness, .pseudo_rate = pseudo_too ? flow->pseudo_rate : NULL,
                    .caution = 1 / flow->relaxation - 1, .least_rate = settling_rate(flow)));
   if (pseudo_too)
-    CS_TRY(cs_grid_exchange(grid, 1, flow->pseudo_rate));
-  return cs_grid_exchange(grid, 1, flow->stiffness);
+    CS_TRY(cs_grid_post(grid, 1, flow->pseudo_rate));
+  return cs_grid_post(grid, 1, flow->stiffness);
 }
 
 cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow, double rate)
@@ -59,12 +59,12 @@ cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow, double rate)
   if (args.speed == 0)
     return CS_OK;
   CS_TRY(cs_launch(flow->stream, &bulk_measure_kernel, flow->grid->n_cells, &args, true));
-  return cs_launch(flow->stream, &bulk_correct_kernel, flow->grid->n_with_ghosts, &args, false);
+  return cs_launch(flow->stream, &bulk_correct_kernel, flow->grid->n_cells, &args, false);
 }
 
 cs_status_t cs_flow_observe(cs_flow_t *flow)
 {
-  const cs_grid_t *grid = flow->grid;
+  cs_grid_t *grid = flow->grid;
   const monitor_args_t args = {.geometry = grid->geometry,
                                .conditions = flow->velocity.conditions,
                                .velocity = flow->velocity.values,
@@ -75,7 +75,7 @@ cs_status_t cs_flow_observe(cs_flow_t *flow)
                                .pressure = flow->pressure,
                                .volume = grid->volume,
                                .monitor = flow->monitor};
-  CS_TRY(cs_launch(flow->stream, &monitor_gather_kernel, grid->n_cells, &args, true));
+  CS_TRY(cs_grid_on_cells(grid, &monitor_gather_kernel, &args));
   if (flow->closed)
     CS_TRY(cs_launch(flow->stream, &monitor_centre_pressure_kernel, grid->n_with_ghosts, &args, false));
   return cs_fetch(flow->stream, &flow->seen, flow->monitor, sizeof flow->seen);
@@ -88,5 +88,5 @@ cs_status_t cs_flow_view(cs_flow_t *flow, const cs_carried_t *carried, cs_field_
     return CS_OK;
   CS_TRY(cs_gradient(flow->grid, CS_GRADIENT_WIDE, field->stride, field->values, &field->conditions, flow->gradient));
   field->gradient = flow->gradient;
-  return cs_grid_exchange(flow->grid, 3 * field->stride, flow->gradient);
+  return cs_grid_post(flow->grid, 3 * field->stride, flow->gradient);
 }

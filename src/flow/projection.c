@@ -48,7 +48,7 @@ cs_status_t cs_projection_assemble(cs_flow_t *flow, const cs_real_t *pseudo_rate
   projection_args_t args = arguments(flow);
   args.pseudo_rate = pseudo_rate;
   cs_timeline_turn(CS_TIME_PRESSURE);
-  CS_TRY(cs_launch(flow->stream, &projection_assemble_kernel, flow->grid->n_cells, &args, false));
+  CS_TRY(cs_grid_on_cells(flow->grid, &projection_assemble_kernel, &args));
 
   // A refreshed hierarchy would depend on matrices that no checkpoint holds.
   cs_solver_destroy(flow->pressure_solver);
@@ -66,18 +66,18 @@ static cs_status_t solve_potential(cs_flow_t *flow, double relative, double abso
                                                                flow->potential, convergence));
   flow->progress.pressure_iterations = convergence->iterations;
   cs_timeline_turn(CS_TIME_CORRECTION);
-  return cs_grid_exchange(flow->grid, 1, flow->potential);
+  return cs_grid_post(flow->grid, 1, flow->potential);
 }
 
 static cs_status_t project(cs_flow_t *flow, projection_args_t *args, double tolerance, cs_convergence_t *convergence)
 {
   cs_grid_t *grid = flow->grid;
-  CS_TRY(cs_launch(flow->stream, &projection_predict_flux_kernel, grid->n_faces, args, false));
+  CS_TRY(cs_grid_on_faces(grid, &projection_predict_flux_kernel, args));
   CS_TRY(cs_launch(flow->stream, &projection_shortfall_kernel, grid->n_cells, args, false));
   CS_TRY(solve_potential(flow, tolerance, FLUX_TOLERANCE * flow->seen.flux_norm, convergence));
   CS_TRY(cs_grid_green_gauss(grid, args->potential, NULL, 1, flow->work));
-  CS_TRY(cs_grid_exchange(grid, 3, flow->work));
-  CS_TRY(cs_launch(flow->stream, &projection_correct_flux_kernel, grid->n_faces, args, false));
+  CS_TRY(cs_grid_post(grid, 3, flow->work));
+  CS_TRY(cs_grid_on_faces(grid, &projection_correct_flux_kernel, args));
   return cs_launch(flow->stream, &projection_correct_cells_kernel, grid->n_with_ghosts, args, false);
 }
 
@@ -95,7 +95,7 @@ cs_status_t cs_project(cs_flow_t *flow, double rate, double rest_trend)
   cs_timeline_turn(CS_TIME_PRESSURE);
   cs_convergence_t convergence;
   CS_TRY(project(flow, &args, flow->steady ? STEADY_TOLERANCE : STEP_TOLERANCE, &convergence));
-  return cs_grid_exchange(flow->grid, 1, flow->pressure);
+  return cs_grid_post(flow->grid, 1, flow->pressure);
 }
 
 cs_status_t cs_projection_start(cs_flow_t *flow, double *imbalance)
@@ -116,7 +116,8 @@ cs_status_t cs_projection_balance_pressure(cs_flow_t *flow)
 {
   const projection_args_t args = arguments(flow);
   cs_convergence_t convergence;
-  CS_TRY(cs_launch(flow->stream, &projection_imbalance_kernel, flow->grid->n_cells, &args, false));
+  CS_TRY(cs_grid_on_cells(flow->grid, &projection_imbalance_kernel, &args));
   CS_TRY(solve_potential(flow, START_TOLERANCE * 1e-3, 0, &convergence));
+  CS_TRY(cs_grid_deliver(flow->grid));
   return cs_array_copy(flow->stream, flow->grid->n_with_ghosts, flow->potential, flow->pressure);
 }

@@ -53,7 +53,7 @@ static cs_status_t sweep(cs_flow_t *flow, cs_carried_t *carried, cs_terms_t term
   cs_field_t field;
   CS_TRY(cs_flow_view(flow, carried, &field));
   CS_TRY(cs_equation_assemble(equation, &field, &terms));
-  CS_TRY(cs_equation_solve(equation, fmin(tolerance * flow->tolerance_factor, 0.5), carried->values));
+  CS_TRY(cs_equation_improve(equation, fmin(tolerance * flow->tolerance_factor, 0.5), carried->values));
   if (is_velocity)
     flow->progress.velocity_iterations = equation->convergence.iterations;
   cs_timeline_turn(CS_TIME_MOMENTUM);
@@ -285,7 +285,8 @@ static cs_status_t refresh(cs_flow_t *flow)
   CS_TRY(exchange_fields(flow));
   CS_TRY(evaluate_formulas(flow, flow->progress.time, 0));
   CS_TRY(cs_boundaries_settle(flow));
-  return cs_flow_update_forces(flow);
+  CS_TRY(cs_flow_update_forces(flow));
+  return cs_grid_deliver(flow->grid);
 }
 
 cs_status_t cs_flow_start(cs_flow_t *flow, bool balance_pressure)
