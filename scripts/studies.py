@@ -218,7 +218,8 @@ def vortex(lab: Lab) -> Findings:
     lab.run('vortex', with_cells(case, n, n, n))
     time, energy = lab.table('vortex', 'history.csv', 'time', 'kinetic_energy')
     name, last = f'Taylor-Green, Re 1600, {n}³', min(round(time[-1]), 8)
-    miss = max(abs(np.interp(t, time, energy) / published - 1) for t, published in VORTEX_ENERGY.items() if t <= last)
+    misses = [np.interp(t, time, energy) / published - 1 for t, published in VORTEX_ENERGY.items() if t <= last]
+    miss = float(np.abs(misses).max())
     yield Figure(name, f'largest relative miss of kinetic energy to t = {last}', miss, 0, 0.02)
     if not lab.coarse:
         yield within(name, 'peak of -dE/dt', -np.gradient(energy, time).min(), VORTEX_PEAK_DISSIPATION, 0.08)

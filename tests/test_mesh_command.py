@@ -70,8 +70,9 @@ class Shared(Case):
             for ranks in 1, 3:
                 with self.subTest(row['path'], ranks=ranks):
                     report = self.report(SHARED / row['path'], ranks)
-                    self.assertEqual([report[key] for key in ('dimension', 'cells', 'interior_faces', 'boundary_faces')],
-                                     [int(row[key]) for key in ('dim', 'cells', 'interior_faces', 'boundary_faces')])
+                    counts = 'cells', 'interior_faces', 'boundary_faces'
+                    self.assertEqual([report[key] for key in ('dimension', *counts)],
+                                     [int(row[key]) for key in ('dim', *counts)])
                     self.assertAlmostEqual(report['volume'] / float(row['volume']), 1, 10)
                     self.assertEqual(report['boundaries'], boundaries)
                     self.assertEqual(report['shapes'], {SHAPES[item[:3]]: int(item.split(':')[1]) for item in shapes})
