@@ -91,7 +91,7 @@ WRONG = [
     (edited('[0, 0]', '[0, 0, 0]', '[2, 1]', '[2, 1, 1]', '[8, 6]', '[8, 6, 2]'), 6, '[x, y, z]'),
     (edited(', steps: 3', ''), 9, '"end"'),
     (edited('step:', 'cfl: 1, step:'), 9, 'either'),
-    (CLEAN + 'turbulence: {model: k-omega-sst}\n', 15, 'no turbulence model "k-omega-sst"'),
+    (CLEAN + 'turbulence: {model: wale}\n', 15, 'needs a 3-D mesh'),
     (CLEAN + 'scalars: {p: {diffusivity: 1}}\n', 15, 'already has a meaning'),
     (CLEAN + 'scalars: {T: {diffusivity: 1}}\n', 6, 'needs a value of T'),
     (CLEAN + 'scalars: {T: {diffusivity: 1, expansion: 1}}\n', 15, 'gravity'),

@@ -35,6 +35,18 @@ typedef struct {
   cs_value_t value, coefficient;
 } cs_scalar_condition_t;
 
+typedef enum {
+  CS_LAMINAR,
+  CS_K_OMEGA_SST, /**< Menter's of 2003, with walls at any y+ */
+  CS_WALE         /**< a large-eddy simulation: transient and in 3-D, with running means */
+} cs_turbulence_model_t;
+
+/** How turbulent a stream is, for k-omega SST. Zeros are those of the whole flow, or else 5% and ten viscosities. */
+typedef struct {
+  double intensity;    /**< of the fluctuations, over the speed */
+  double length_scale; /**< sqrt(k) / (0.09^(1/4) omega) */
+} cs_turbulence_level_t;
+
 /**
  * Symmetry and wedge patches of the mesh need no condition, and "*" passes over them. A face that two conditions name
  * takes the later one.
@@ -45,6 +57,7 @@ typedef struct {
   cs_value_t velocity[3], pressure;
   const cs_scalar_condition_t *scalars; /**< one for each scalar, or NULL for the defaults */
   const char *place;                    /**< such as "case.yaml:12", to start messages about it; or NULL */
+  cs_turbulence_level_t turbulence;     /**< of an inlet */
 } cs_flow_condition_t;
 
 typedef struct {
@@ -74,6 +87,10 @@ typedef struct {
   int n_scalars;
   const cs_flow_scalar_t *scalars;
   double gravity[3]; /**< acts through the scalars' expansion alone: the pressure leaves out the weight at reference */
+
+  cs_turbulence_model_t model;
+  cs_turbulence_level_t turbulence; /**< at the start, and at inlets that give none */
+  double average_from;              /**< the time at which the running means of CS_WALE start */
 
   double tolerance_factor; /**< multiplies every tolerance, the steady one too; 0 for 1 */
   double relaxation; /**< of a steady flow, between 0 and 1; 0 for the default. The answer does not depend on it */
@@ -108,7 +125,10 @@ typedef struct {
 
 CS_API const cs_flow_progress_t *cs_flow_progress(const cs_flow_t *flow);
 
-/** The fields are velocity, pressure and then the scalars. In a closed domain the pressure has a mean of zero. */
+/**
+ * The fields are velocity, pressure, the scalars, and then the model's: eddy_viscosity, and k, omega and wall_distance
+ * or mean_velocity and reynolds_stress. In a closed domain the pressure has a mean of zero.
+ */
 enum { CS_FLOW_VELOCITY, CS_FLOW_PRESSURE, CS_FLOW_FIRST_SCALAR };
 
 typedef struct {
@@ -130,6 +150,7 @@ typedef struct {
   double area;
   double flow_rate; /**< volume, outwards */
   double force[3];  /**< of the fluid on the boundary, by pressure and friction; in 2-D, per unit depth */
+  double y_plus;    /**< of the cells beside it where it is a wall: the mean over its area */
 } cs_flow_load_t;
 
 typedef struct {

@@ -110,7 +110,8 @@ typedef struct {
   const cs_real_t *cell_rate;        /**< added to it; with ghosts */
   const cs_real_t *rest;
   const cs_real_t *source;
-  cs_real_t backflow; /**< what flows in through a face of weight 1 lacks this share of its cell's value */
+  const cs_real_t *sink; /**< by cell: takes sink * field from the source */
+  cs_real_t backflow;    /**< what flows in through a face of weight 1 lacks this share of its cell's value */
 } cs_terms_t;
 
 /** div(diffusivity grad field), and u . grad field. */

@@ -101,11 +101,13 @@ cs_status_t cs_equation_assemble(cs_equation_t *equation, const cs_field_t *fiel
   return CS_PUBLIC(assemble(equation, field, terms));
 }
 
-cs_status_t cs_equation_improve(cs_equation_t *equation, double tolerance, cs_real_t values[])
+cs_status_t cs_equation_improve(cs_equation_t *equation, double tolerance, bool positive, cs_real_t values[])
 {
   cs_grid_t *grid = equation->grid;
-  CS_TRY(cs_solver_run_from_zero(equation->solver, (cs_tolerance_t){.relative = tolerance}, equation->imbalance, equation->change, &equation->convergence));
-  CS_TRY(CS_LAUNCH(grid->stream, transport_update, (cs_index_t)grid->n_cells * equation->stride, values, equation->change));
+  CS_TRY(cs_solver_run_from_zero(equation->solver, (cs_tolerance_t){.relative = tolerance}, equation->imbalance,
+                                 equation->change, &equation->convergence));
+  CS_TRY(CS_LAUNCH(grid->stream, transport_update, (cs_index_t)grid->n_cells * equation->stride, values,
+                   equation->change, positive));
   return cs_grid_post(grid, equation->stride, values);
 }
 
@@ -114,7 +116,7 @@ static cs_status_t solve(cs_equation_t *equation, double tolerance, cs_real_t va
   CS_REQUIRE(equation, "equation is NULL");
   CS_REQUIRE(tolerance > 0, "tolerance is %g, not positive", tolerance);
   CS_TRY(cs_grid_check(equation->grid, equation->stride, equation->change, values));
-  CS_TRY(cs_equation_improve(equation, tolerance, values));
+  CS_TRY(cs_equation_improve(equation, tolerance, false, values));
   return cs_grid_deliver(equation->grid);
 }
 

@@ -14,8 +14,8 @@ struct cs_equation {
   cs_convergence_t convergence; // of the last solve
 };
 
-// cs_equation_solve, leaving the values posted.
-cs_status_t cs_equation_improve(cs_equation_t *equation, double tolerance, cs_real_t values[]);
+// cs_equation_solve, leaving the values posted. A positive field keeps a tenth of each value at least.
+cs_status_t cs_equation_improve(cs_equation_t *equation, double tolerance, bool positive, cs_real_t values[]);
 
 static inline bool cs_scheme_needs_gradient(cs_convection_t scheme)
 {

@@ -4,8 +4,7 @@
 static cs_status_t launch(cs_grid_t *grid, const cs_kernel_t *kernel, int form, const cs_field_t *field,
                           const cs_real_t *lift, cs_real_t scale, cs_real_t gradient[])
 {
-  return cs_grid_on_cells(grid, kernel,
-                   &(gradient_args_t){form, grid->geometry, *field, lift, scale, gradient});
+  return cs_grid_on_cells(grid, kernel, &(gradient_args_t){form, grid->geometry, *field, lift, scale, gradient});
 }
 
 // On an irregular mesh, gives the field its least-squares gradient for a second pass to build on.

@@ -37,13 +37,13 @@ CS_INLINE void transport_apply(const transport_args_t *a, cs_index_t cell, int f
 
 CS_KERNEL_FOR(transport_laplacian, transport_args_t, a, cell, form, CS_FORMS)
 {
-  const cs_terms_t terms = {NULL, CS_CONVECTION_CENTRED, 1, NULL, 0, NULL, NULL, NULL, 0};
+  const cs_terms_t terms = {NULL, CS_CONVECTION_CENTRED, 1, NULL, 0, NULL, NULL, NULL, NULL, 0};
   transport_apply(a, cell, form, &terms, a->terms.diffusivity);
 }
 
 CS_KERNEL_FOR(transport_convection, transport_args_t, a, cell, form, CS_FORMS)
 {
-  const cs_terms_t terms = {a->terms.flux, a->terms.convection, 0, NULL, 0, NULL, NULL, NULL, 0};
+  const cs_terms_t terms = {a->terms.flux, a->terms.convection, 0, NULL, 0, NULL, NULL, NULL, NULL, 0};
   transport_apply(a, cell, form, &terms, -1);
 }
 
@@ -95,10 +95,11 @@ CS_KERNEL_FOR(transport_assemble, transport_args_t, a, cell, form, CS_FORMS)
   const int stride = CS_STRIDE_OF(form);
   const cs_real_t inertia = transport_inertia(a, cell);
   CS_LOCAL(here, &a->field, form, cell);
-  cs_real_t gain[CS_MAX_STRIDE], diagonal = inertia;
+  const cs_real_t sink = terms->sink ? g->volume[cell] * terms->sink[cell] : 0;
+  cs_real_t gain[CS_MAX_STRIDE], diagonal = inertia + sink;
   CS_FOR_COMPONENTS(stride, k) {
     const cs_index_t i = cell * stride + k;
-    gain[k] = inertia * ((terms->rest ? terms->rest[i] : 0) - here.value[k]);
+    gain[k] = inertia * ((terms->rest ? terms->rest[i] : 0) - here.value[k]) - sink * here.value[k];
     if (terms->source)
       gain[k] += g->volume[cell] * terms->source[i];
   }
@@ -134,9 +135,10 @@ CS_KERNEL(transport_free_slip, transport_args_t, a, cell)
 
 typedef struct {
   cs_real_t *values, *change;
+  bool positive;
 } transport_update_args_t;
 
 CS_KERNEL(transport_update, transport_update_args_t, a, i)
 {
-  a->values[i] += a->change[i];
+  a->values[i] += a->positive ? cs_max(-0.9 * a->values[i], a->change[i]) : a->change[i];
 }

@@ -97,6 +97,19 @@ CS_INLINE sym_t sym_diagonal(vec_t diagonal)
   return m;
 }
 
+// The sum of its entries' squares.
+CS_INLINE cs_real_t sym_square(sym_t m)
+{
+  return vec_dot(m.diagonal, m.diagonal) + 2 * (m.xy * m.xy + m.yz * m.yz + m.xz * m.xz);
+}
+
+// The symmetric part of the matrix with these rows.
+CS_INLINE sym_t sym_of_rows(vec_t x, vec_t y, vec_t z)
+{
+  const sym_t m = {vec(x.x, y.y, z.z), (x.y + y.x) / 2, (y.z + z.y) / 2, (x.z + z.x) / 2};
+  return m;
+}
+
 // m + s v v'
 CS_INLINE sym_t sym_add(sym_t m, cs_real_t s, vec_t v)
 {

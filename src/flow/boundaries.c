@@ -148,6 +148,19 @@ static cs_status_t prepare_scalar(cs_flow_t *flow, const cs_flow_setup_t *setup,
   return CS_OK;
 }
 
+static cs_status_t prepare_inlet_levels(cs_flow_t *flow, const cs_flow_setup_t *setup, const layout_t *layout,
+                                        cs_arena_t *scratch)
+{
+  const cs_lnum_t n = flow->grid->n_boundary_faces;
+  cs_turbulence_level_t *levels;
+  CS_NEW_ZERO(scratch, levels, n);
+  for (cs_lnum_t face = 0; face < n; face++)
+    if (layout->condition[face] >= 0)
+      levels[face] = setup->conditions[layout->condition[face]].turbulence;
+  CS_NEW_COPY(&flow->arena, flow->inlet_levels, n, levels);
+  return CS_OK;
+}
+
 cs_status_t cs_boundaries_create(cs_flow_t *flow, const cs_flow_setup_t *setup, cs_jobs_t *jobs)
 {
   const char *place = cs_place_or(setup->place, "conditions");
@@ -161,7 +174,7 @@ cs_status_t cs_boundaries_create(cs_flow_t *flow, const cs_flow_setup_t *setup, 
   CS_TRY(prepare_motion(flow, setup, &layout, jobs));
   for (int s = 0; s < flow->n_scalars; s++)
     CS_TRY(prepare_scalar(flow, setup, s, &layout, jobs));
-  return CS_OK;
+  return setup->model == CS_K_OMEGA_SST ? prepare_inlet_levels(flow, setup, &layout, &scratch) : CS_OK;
 }
 
 cs_status_t cs_boundaries_apply(cs_flow_t *flow, double dt)
@@ -172,8 +185,16 @@ cs_status_t cs_boundaries_apply(cs_flow_t *flow, double dt)
   CS_TRY(cs_launch(flow->stream, &boundary_apply_kernel, n, args, true));
   if (flow->closed)
     CS_TRY(cs_launch(flow->stream, &boundary_spread_excess_kernel, n, args, false));
-  for (int s = 0; s < flow->n_scalars; s++)
-    CS_TRY(cs_launch(flow->stream, &boundary_apply_scalar_kernel, n, &flow->boundaries->scalars[s], false));
+  return cs_boundaries_apply_scalars(flow);
+}
+
+cs_status_t cs_boundaries_apply_scalars(cs_flow_t *flow)
+{
+  for (int s = 0; s < flow->n_scalars; s++) {
+    boundary_scalar_args_t *args = &flow->boundaries->scalars[s];
+    args->face_diffusivity = flow->scalars[s].face_diffusivity;
+    CS_TRY(cs_launch(flow->stream, &boundary_apply_scalar_kernel, flow->grid->n_boundary_faces, args, false));
+  }
   return CS_OK;
 }
 

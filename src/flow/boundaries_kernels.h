@@ -62,6 +62,7 @@ typedef struct {
   const cs_lnum_t *place;
   cs_real_t *given_value, *given_coefficient;
   cs_real_t diffusivity;
+  const cs_real_t *face_diffusivity; // or NULL
   cs_real_t *value, *weight;
 } boundary_scalar_args_t;
 
@@ -69,8 +70,9 @@ CS_KERNEL(boundary_apply_scalar, boundary_scalar_args_t, a, face)
 {
   const cs_geometry_t *g = &a->geometry;
   const cs_real_t given = a->given_value[a->place[face]], coefficient = a->given_coefficient[a->place[face]];
-  const cs_real_t to_cell =
-      a->diffusivity * g->conductance[g->n_interior_faces + face] / vec_norm(boundary_area(g, face));
+  const cs_index_t id = g->n_interior_faces + face;
+  const cs_real_t to_cell = (a->diffusivity + (a->face_diffusivity ? a->face_diffusivity[id] : 0)) *
+                            g->conductance[id] / vec_norm(boundary_area(g, face));
   const cs_real_t weight = a->type[face] == CS_SCALAR_VALUE      ? 0
                            : a->type[face] == CS_SCALAR_EXCHANGE ? to_cell / (to_cell + coefficient)
                                                                  : 1;

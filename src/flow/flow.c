@@ -1,10 +1,10 @@
 // Making a flow, and looking into it.
 #include "flow/flow.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/object.h"
+#include "flow/turbulence.h"
 
 static const double DEFAULT_RELAXATION = 0.93;
 
@@ -26,6 +26,7 @@ static cs_status_t check_setup(const cs_flow_setup_t *s)
   CS_REQUIRE(s->relaxation >= 0 && s->relaxation < 1, "relaxation is %g, not between 0 and 1", s->relaxation);
   CS_REQUIRE(s->convection <= CS_CONVECTION_TVD && s->scalar_convection <= CS_CONVECTION_TVD,
              "a convection scheme is unknown");
+  CS_REQUIRE(s->model <= CS_WALE, "model %d is unknown", (int)s->model);
   CS_REQUIRE(all_finite(3, s->gravity) && all_finite(3, s->bulk_velocity), "gravity or bulk_velocity is not finite");
   CS_REQUIRE(s->n_conditions == 0 || (s->n_conditions > 0 && s->conditions),
              "n_conditions is negative, or conditions NULL");
@@ -35,19 +36,7 @@ static cs_status_t check_setup(const cs_flow_setup_t *s)
     CS_REQUIRE(scalar->diffusivity >= 0 &&
                    all_finite(3, (double[]){scalar->diffusivity, scalar->expansion, scalar->reference}),
                "%s has a negative diffusivity, or a property that is not finite", scalar->name);
-    bool taken = !strcmp(scalar->name, "velocity") || !strcmp(scalar->name, "pressure");
-    for (const cs_flow_scalar_t *before = s->scalars; before < scalar; before++)
-      taken |= !strcmp(before->name, scalar->name);
-    CS_REQUIRE(!taken, "two fields are named %s", scalar->name);
   }
-  return CS_OK;
-}
-
-static cs_status_t join(cs_flow_t *flow, const char *first, const char *second, char **text)
-{
-  const size_t size = strlen(first) + strlen(second) + 1;
-  CS_NEW(&flow->host, *text, size);
-  snprintf(*text, size, "%s%s", first, second);
   return CS_OK;
 }
 
@@ -60,8 +49,9 @@ static cs_status_t adopt_setup(cs_flow_t *flow, const cs_flow_setup_t *setup)
   flow->relaxation = setup->relaxation > 0 ? setup->relaxation : DEFAULT_RELAXATION;
   flow->gravity = vec_load(setup->gravity, 0);
   flow->bulk_velocity = vec_load(setup->bulk_velocity, 0);
-  const cs_convection_t usual =
-      flow->grid->geometry.regular && !flow->steady ? CS_CONVECTION_CENTRED : CS_CONVECTION_BLENDED;
+  const cs_convection_t usual = flow->grid->geometry.regular && !flow->steady && setup->model != CS_K_OMEGA_SST
+                                    ? CS_CONVECTION_CENTRED
+                                    : CS_CONVECTION_BLENDED;
   flow->velocity = (cs_carried_t){.name = "velocity",
                                   .stride = 3,
                                   .diffusivity = setup->viscosity,
@@ -77,74 +67,12 @@ static cs_status_t adopt_setup(cs_flow_t *flow, const cs_flow_setup_t *setup)
                        .expansion = given->expansion,
                        .reference = given->reference,
                        .convection = setup->scalar_convection ? setup->scalar_convection : CS_CONVECTION_TVD};
-    CS_TRY(join(flow, given->name, "", &flow->scalars[s].name));
+    CS_NEW_COPY(&flow->host, flow->scalars[s].name, strlen(given->name) + 1, given->name);
     flow->buoyant |= given->expansion != 0 && vec_norm(flow->gravity) > 0;
   }
   for (int s = 0; s < flow->n_scalars && !flow->buoyant; s++)
     flow->scalars[s].expansion = 0;
   return CS_OK;
-}
-
-static cs_status_t add_part(cs_flow_t *flow, const char *prefix, const char *name, cs_state_support_t support,
-                            int stride, cs_real_t *values)
-{
-  char *whole;
-  CS_TRY(join(flow, prefix, name, &whole));
-  flow->parts[flow->n_parts++] = (cs_state_part_t){whole, support, stride, values};
-  return CS_OK;
-}
-
-// A new array of zeros that is a part of the state.
-static cs_status_t new_part(cs_flow_t *flow, const char *prefix, const char *name, cs_state_support_t support,
-                            int stride, cs_real_t **values)
-{
-  CS_NEW_ZERO(&flow->arena, *values,
-              (cs_index_t)stride * (support == CS_ON_CELLS ? flow->grid->n_with_ghosts : flow->grid->n_faces));
-  return add_part(flow, prefix, name, support, stride, *values);
-}
-
-static cs_status_t allocate_carried(cs_flow_t *flow, cs_carried_t *carried)
-{
-  CS_TRY(new_part(flow, "field ", carried->name, CS_ON_CELLS, carried->stride, &carried->values));
-  if (flow->steady)
-    return add_part(flow, "peak range of ", carried->name, CS_ON_ALL, 1, &carried->peak_range);
-  return new_part(flow, "old field ", carried->name, CS_ON_CELLS, carried->stride, &carried->old);
-}
-
-static cs_status_t allocate_state(cs_flow_t *flow)
-{
-  const struct {
-    const char *name;
-    double *value;
-  } numbers[] = {{"steps", &flow->steps},
-                 {"time", &flow->progress.time},
-                 {"dt", &flow->progress.dt},
-                 {"residual", &flow->progress.residual},
-                 {"possible speed", &flow->possible_speed},
-                 {"peak speed", &flow->peak_speed},
-                 {"energy", &flow->seen.energy},
-                 {"flux norm", &flow->seen.flux_norm},
-                 {"force", &flow->seen.force},
-                 {"speed", &flow->seen.speed},
-                 {"acceleration", &flow->seen.acceleration},
-                 {"courant rate", &flow->seen.courant_rate},
-                 {"frequency", &flow->seen.frequency},
-                 {"driving", &flow->seen.driving}};
-  const int n_numbers = sizeof numbers / sizeof *numbers, n_other_arrays = 6;
-  CS_NEW(&flow->host, flow->parts, n_numbers + n_other_arrays + 2 * (1 + flow->n_scalars));
-  for (int k = 0; k < n_numbers; k++)
-    CS_TRY(add_part(flow, "", numbers[k].name, CS_ON_ALL, 1, numbers[k].value));
-  CS_TRY(allocate_carried(flow, &flow->velocity));
-  for (int s = 0; s < flow->n_scalars; s++)
-    CS_TRY(allocate_carried(flow, &flow->scalars[s]));
-  CS_TRY(new_part(flow, "field ", "pressure", CS_ON_CELLS, 1, &flow->pressure));
-  CS_TRY(new_part(flow, "", "potential", CS_ON_CELLS, 1, &flow->potential));
-  CS_TRY(new_part(flow, "", "flux", CS_ON_FACES, 1, &flow->flux));
-  CS_TRY(new_part(flow, "", "defect", CS_ON_FACES, 1, &flow->defect));
-  if (flow->steady)
-    return new_part(flow, "", "pseudo rate", CS_ON_CELLS, 1, &flow->pseudo_rate);
-  CS_TRY(new_part(flow, "old ", "flux", CS_ON_FACES, 1, &flow->old_flux));
-  return new_part(flow, "old ", "defect", CS_ON_FACES, 1, &flow->old_defect);
 }
 
 static cs_status_t allocate_work(cs_flow_t *flow, const cs_flow_setup_t *setup)
@@ -158,15 +86,20 @@ static cs_status_t allocate_work(cs_flow_t *flow, const cs_flow_setup_t *setup)
   CS_NEW(arena, flow->shortfall, n);
   CS_NEW(arena, flow->work, 3 * n);
   flow->velocity.source = flow->acceleration;
-  const bool for_velocity = !grid->geometry.regular || cs_scheme_needs_gradient(flow->velocity.convection);
+  const bool for_velocity =
+      setup->model != CS_LAMINAR || !grid->geometry.regular || cs_scheme_needs_gradient(flow->velocity.convection);
   if (for_velocity || flow->n_scalars > 0)
     CS_NEW(arena, flow->gradient, (for_velocity ? 9 : 3) * n);
+  flow->velocity.gradient = flow->gradient;
+  for (int s = 0; s < flow->n_scalars; s++)
+    flow->scalars[s].gradient = flow->gradient;
   if (flow->buoyant || vec_norm(flow->bulk_velocity) > 0 || !cs_values_are_zero(3, setup->source)) {
     CS_NEW(arena, flow->force, 3 * n);
     CS_NEW(arena, flow->lift, grid->n_faces);
   }
   CS_TRY(cs_equation_create(grid, 3, &flow->momentum));
-  return flow->n_scalars > 0 ? cs_equation_create(grid, 1, &flow->scalar_equation) : CS_OK;
+  return flow->n_scalars > 0 || setup->model == CS_K_OMEGA_SST ? cs_equation_create(grid, 1, &flow->scalar_equation)
+                                                               : CS_OK;
 }
 
 // Asks for values at the cells' centres, unless they are zero; *out is made if there is none.
@@ -226,10 +159,11 @@ static cs_status_t create(const cs_mesh_t *mesh, cs_stream_t *stream, const cs_f
   // Multigrid is set up before the fields are made, so that its scratch does not add to the peak of memory.
   CS_TRY(cs_matrix_on_pattern(flow->grid->pattern, &flow->laplacian));
   CS_TRY(cs_projection_assemble(flow, NULL));
-  CS_TRY(allocate_state(flow));
+  CS_TRY(cs_flow_make_state(flow));
   CS_TRY(allocate_work(flow, setup));
   CS_TRY(set_initial_fields(flow, setup));
-  return cs_flow_start(flow, cs_values_are_zero(1, &setup->initial_pressure));
+  CS_TRY(cs_flow_start(flow, cs_values_are_zero(1, &setup->initial_pressure)));
+  return setup->model == CS_LAMINAR ? CS_OK : cs_turbulence_create(flow, setup);
 }
 
 cs_status_t cs_flow_create(const cs_mesh_t *mesh, cs_stream_t *stream, const cs_flow_setup_t *setup, cs_flow_t **flow)
@@ -257,21 +191,6 @@ const cs_flow_progress_t *cs_flow_progress(const cs_flow_t *flow)
   return &flow->progress;
 }
 
-int cs_flow_n_fields(const cs_flow_t *flow)
-{
-  return CS_FLOW_FIRST_SCALAR + flow->n_scalars;
-}
-
-cs_flow_field_t cs_flow_field(const cs_flow_t *flow, int index)
-{
-  if (index < 0 || index >= cs_flow_n_fields(flow))
-    return (cs_flow_field_t){0};
-  if (index == CS_FLOW_PRESSURE)
-    return (cs_flow_field_t){"pressure", 1, flow->pressure};
-  const cs_carried_t *carried = cs_flow_carried(flow, index);
-  return (cs_flow_field_t){carried->name, carried->stride, carried->values};
-}
-
 cs_grid_t *cs_flow_grid(const cs_flow_t *flow)
 {
   return flow->grid;
@@ -280,10 +199,4 @@ cs_grid_t *cs_flow_grid(const cs_flow_t *flow)
 const cs_real_t *cs_flow_flux(const cs_flow_t *flow)
 {
   return flow->flux;
-}
-
-int cs_flow_state(cs_flow_t *flow, const cs_state_part_t **parts)
-{
-  *parts = flow->parts;
-  return flow->n_parts;
 }

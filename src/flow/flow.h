@@ -7,19 +7,35 @@
 #include "flow/monitor.h"
 #include "flow/state.h"
 
-// A field that the flow carries: its velocity, or a scalar.
+// A field that the flow carries: its velocity, a scalar, or one of a turbulence model's.
 typedef struct {
   char *name;
   int stride;
-  cs_real_t *values, *old; // with ghosts; a steady flow keeps no old ones
-  cs_real_t *source;       // or NULL; the velocity's is the acceleration
+  cs_real_t *values, *old;     // with ghosts. Only a field that steps by backward differences has old ones
+  cs_real_t *gradient;         // where it is put when needed
+  cs_real_t *source, *sink;    // either may be NULL
+  cs_real_t *face_diffusivity; // by turbulence; NULL in a laminar flow
   cs_conditions_t conditions;
   cs_convection_t convection;
   double diffusivity, expansion, reference;
-  double peak_range; // of its values so far, in a steady flow
+  bool positive;      // it stays so, at the price of Euler's method in time
+  bool spans_decades; // so its steady imbalance counts against each cell's own value
+  double peak_range;  // of its values so far, in a steady flow
 } cs_carried_t;
 
+// A time step's formula: rate * (new - rest) is the time derivative. A steady flow has zeros.
+typedef struct {
+  double dt, rate;
+  double rest_trend, guess_trend; // rest, and a guess at the new field, are now + trend * (now - old)
+} cs_stepping_t;
+
+typedef struct {
+  const char *name;
+  cs_field_t field;
+} cs_named_field_t;
+
 typedef struct cs_boundaries cs_boundaries_t;
+typedef struct cs_turbulence cs_turbulence_t;
 
 struct cs_flow {
   cs_grid_t *grid;
@@ -33,8 +49,11 @@ struct cs_flow {
   int n_scalars;
   cs_equation_t *momentum, *scalar_equation;
   cs_boundaries_t *boundaries;
-  const unsigned char *boundary_types; // a cs_boundary_type_t for each boundary face
-  cs_evaluator_t *formulas;            // of boundaries and sources
+  cs_turbulence_t *turbulence; // NULL in a laminar flow
+  cs_stepping_t stepping;
+  const unsigned char *boundary_types;       // a cs_boundary_type_t for each boundary face
+  const cs_turbulence_level_t *inlet_levels; // for each too, if the model wants them
+  cs_evaluator_t *formulas;                  // of boundaries and sources
   cs_real_t *formula_time;
   bool formulas_change, outlets_change; // with time
 
@@ -61,9 +80,20 @@ struct cs_flow {
   cs_monitor_t *monitor, seen; // on the stream, and its copy on the host
   cs_flow_progress_t progress;
   double steps, peak_speed, possible_speed; // steps is that of progress, as a part of the state
-  int n_parts;
+  int n_parts, n_fields;
   cs_state_part_t *parts;
+  cs_named_field_t *fields;
 };
+
+// state.c. A part is what a checkpoint holds, and a field what results show. New arrays are zeros.
+cs_status_t cs_flow_make_state(cs_flow_t *flow);
+cs_status_t cs_flow_add_part(cs_flow_t *flow, const char *prefix, const char *name, cs_state_support_t support,
+                             int stride, cs_real_t *values);
+cs_status_t cs_flow_new_part(cs_flow_t *flow, const char *prefix, const char *name, cs_state_support_t support,
+                             int stride, cs_real_t **values);
+cs_status_t cs_flow_new_field(cs_flow_t *flow, const char *name, int stride, cs_conditions_t conditions,
+                              cs_real_t **values);
+cs_status_t cs_flow_new_carried(cs_flow_t *flow, cs_carried_t *carried);
 
 // boundaries.c. Making them adds jobs for their formulas.
 cs_status_t cs_boundaries_create(cs_flow_t *flow, const cs_flow_setup_t *setup, cs_jobs_t *jobs);
@@ -71,6 +101,7 @@ cs_status_t cs_boundaries_create(cs_flow_t *flow, const cs_flow_setup_t *setup, 
 // Turns the formulas' values into conditions. The outlets' pressure lags: the projection of a step of this length
 // brings in its change, after which it is settled.
 cs_status_t cs_boundaries_apply(cs_flow_t *flow, double dt);
+cs_status_t cs_boundaries_apply_scalars(cs_flow_t *flow); // alone, when their diffusivity has changed
 cs_status_t cs_boundaries_settle(cs_flow_t *flow);
 
 // trapped: the projection found a region whose inflow and outflow differ.
@@ -79,19 +110,31 @@ cs_status_t cs_boundaries_check_inflow(const cs_flow_t *flow, bool trapped);
 // momentum.c
 cs_status_t cs_flow_update_forces(cs_flow_t *flow);
 cs_status_t cs_flow_update_rates(cs_flow_t *flow, bool pseudo_too);
-cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow, double rate);
+cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow);
 
 // Brings the monitor to the host, and takes the mean from a closed domain's pressure.
 cs_status_t cs_flow_observe(cs_flow_t *flow);
 
-// Gives the field a gradient, in flow->gradient, if the mesh or its convection scheme needs one.
-cs_status_t cs_flow_view(cs_flow_t *flow, const cs_carried_t *carried, cs_field_t *field);
+// carry.c. A field's step or iteration is: guess, view, assemble and solve.
+cs_status_t cs_carry_guess(cs_flow_t *flow, cs_carried_t *carried);
 
-// projection.c. rate and rest_trend are those of a time step; a steady flow has its pseudo rates instead.
+// Takes the gradient if it is wanted, or if the mesh or the convection scheme needs it.
+cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wanted, cs_field_t *field);
+cs_status_t cs_carry_assemble(cs_flow_t *flow, const cs_carried_t *carried, const cs_field_t *field);
+cs_status_t cs_carry_solve(cs_flow_t *flow, cs_carried_t *carried);
+
+// All of that for the scalars, then the forces that follow from them, and all of that for the velocity.
+cs_status_t cs_carry_all(cs_flow_t *flow);
+
+// steady.c
+cs_status_t cs_steady_iterate(cs_flow_t *flow);
+cs_status_t cs_steady_note_residual(cs_flow_t *flow, cs_carried_t *carried, const cs_real_t imbalance[]);
+
+// projection.c
 cs_status_t cs_projection_assemble(cs_flow_t *flow, const cs_real_t *pseudo_rate);
 cs_status_t cs_projection_start(cs_flow_t *flow, double *imbalance);
 cs_status_t cs_projection_balance_pressure(cs_flow_t *flow);
-cs_status_t cs_project(cs_flow_t *flow, double rate, double rest_trend);
+cs_status_t cs_project(cs_flow_t *flow);
 
 // step.c
 cs_status_t cs_flow_start(cs_flow_t *flow, bool balance_pressure);
@@ -104,10 +147,4 @@ static inline cs_field_t cs_carried_field(const cs_carried_t *carried)
 static inline cs_field_t cs_pressure_field(const cs_flow_t *flow)
 {
   return (cs_field_t){.stride = 1, .values = flow->pressure, .conditions = flow->pressure_conditions};
-}
-
-// Any field but the pressure.
-static inline const cs_carried_t *cs_flow_carried(const cs_flow_t *flow, int index)
-{
-  return index == CS_FLOW_VELOCITY ? &flow->velocity : &flow->scalars[index - CS_FLOW_FIRST_SCALAR];
 }

@@ -18,7 +18,8 @@ static cs_status_t sum_body_force(cs_flow_t *flow)
       CS_TRY(CS_LAUNCH(flow->stream, force_add_buoyancy, grid->n_cells, .force = flow->force, .scalar = scalar->values,
                        .direction = vec_scale(-scalar->expansion, flow->gravity), .reference = scalar->reference));
   CS_TRY(cs_grid_post(grid, 3, flow->force));
-  return cs_grid_on_faces(grid, &force_lift_kernel, &(lift_args_t){grid->geometry, flow->force, flow->density, flow->lift});
+  return cs_grid_on_faces(grid, &force_lift_kernel,
+                          &(lift_args_t){grid->geometry, flow->force, flow->density, flow->lift});
 }
 
 cs_status_t cs_flow_update_forces(cs_flow_t *flow)
@@ -44,17 +45,18 @@ cs_status_t cs_flow_update_rates(cs_flow_t *flow, bool pseudo_too)
   CS_TRY(CS_LAUNCH(flow->stream, momentum_rates, grid->n_cells, .geometry = grid->geometry,
                    .conditions = flow->velocity.conditions, .flux = flow->flux,
                    .force = flow->buoyant ? flow->force : NULL, .viscosity = flow->velocity.diffusivity,
-                   .stiffness = flow->stiffness, .pseudo_rate = pseudo_too ? flow->pseudo_rate : NULL,
-                   .caution = 1 / flow->relaxation - 1, .least_rate = settling_rate(flow)));
+                   .eddy_viscosity = flow->velocity.face_diffusivity, .stiffness = flow->stiffness,
+                   .pseudo_rate = pseudo_too ? flow->pseudo_rate : NULL, .caution = 1 / flow->relaxation - 1,
+                   .least_rate = settling_rate(flow)));
   if (pseudo_too)
     CS_TRY(cs_grid_post(grid, 1, flow->pseudo_rate));
   return cs_grid_post(grid, 1, flow->stiffness);
 }
 
-cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow, double rate)
+cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow)
 {
   const bulk_args_t args = {
-      flow->grid->geometry.volume, flow->pseudo_rate,     rate,         vec_norm(flow->bulk_velocity),
+      flow->grid->geometry.volume, flow->pseudo_rate,     flow->stepping.rate, vec_norm(flow->bulk_velocity),
       driving_direction(flow),     flow->velocity.values, flow->monitor};
   if (args.speed == 0)
     return CS_OK;
@@ -79,14 +81,4 @@ cs_status_t cs_flow_observe(cs_flow_t *flow)
   if (flow->closed)
     CS_TRY(cs_launch(flow->stream, &monitor_centre_pressure_kernel, grid->n_with_ghosts, &args, false));
   return cs_fetch(flow->stream, &flow->seen, flow->monitor, sizeof flow->seen);
-}
-
-cs_status_t cs_flow_view(cs_flow_t *flow, const cs_carried_t *carried, cs_field_t *field)
-{
-  *field = cs_carried_field(carried);
-  if (flow->grid->geometry.regular && !cs_scheme_needs_gradient(carried->convection))
-    return CS_OK;
-  CS_TRY(cs_gradient(flow->grid, CS_GRADIENT_WIDE, field->stride, field->values, &field->conditions, flow->gradient));
-  field->gradient = flow->gradient;
-  return cs_grid_post(flow->grid, 3 * field->stride, flow->gradient);
 }

@@ -46,7 +46,8 @@ typedef struct {
 
 // What passes between the sides of a wedge, or between planes of symmetry, comes back: those faces do not count.
 CS_INLINE cell_rates_t cell_rates(const cs_geometry_t *g, cs_index_t cell, const cs_real_t *flux,
-                                  const cs_real_t *force, const cs_conditions_t *conditions, cs_real_t viscosity)
+                                  const cs_real_t *force, const cs_conditions_t *conditions, cs_real_t viscosity,
+                                  const cs_real_t *eddy_viscosity)
 {
   cs_real_t crossing = 0, conductance = 0, stratification = 0;
   CS_FOR_FACES(g, cell, f) {
@@ -54,20 +55,20 @@ CS_INLINE cell_rates_t cell_rates(const cs_geometry_t *g, cs_index_t cell, const
       continue;
     crossing += fabs(flux[f.id]);
     if (viscosity > 0)
-      conductance += g->conductance[f.id];
+      conductance += (viscosity + (eddy_viscosity ? eddy_viscosity[f.id] : 0)) * g->conductance[f.id];
     if (force)
       stratification += fabs(vec_dot(vec_sub(vec_load(force, f.other), vec_load(force, cell)), cs_face_area(g, f)));
   }
   const cs_real_t per_volume = 1 / g->volume[cell];
-  const cell_rates_t rates = {crossing / 2 * per_volume, viscosity * conductance * per_volume,
+  const cell_rates_t rates = {crossing / 2 * per_volume, conductance * per_volume,
                               force ? sqrt(stratification / 2 * per_volume) : 0};
   return rates;
 }
 
 typedef struct {
   cs_geometry_t geometry;
-  cs_conditions_t conditions; // of the velocity
-  const cs_real_t *flux, *force;
+  cs_conditions_t conditions;                     // of the velocity
+  const cs_real_t *flux, *force, *eddy_viscosity; // the last is on faces
   cs_real_t viscosity;
   cs_real_t *stiffness;
   cs_real_t *pseudo_rate; // or NULL
@@ -77,8 +78,8 @@ typedef struct {
 // Diffusion hardly limits a pseudo step, for the rotational form answers to it. Buoyancy, which lags, does.
 CS_KERNEL(momentum_rates, rates_args_t, a, cell)
 {
-  const cell_rates_t rates =
-      cell_rates(&a->geometry, cell, a->flux, a->pseudo_rate ? a->force : NULL, &a->conditions, a->viscosity);
+  const cell_rates_t rates = cell_rates(&a->geometry, cell, a->flux, a->pseudo_rate ? a->force : NULL, &a->conditions,
+                                        a->viscosity, a->eddy_viscosity);
   a->stiffness[cell] = rates.convection + rates.diffusion;
   if (a->pseudo_rate)
     a->pseudo_rate[cell] = a->caution * (rates.convection + rates.diffusion / 5) + rates.buoyancy / 2 + a->least_rate;
@@ -97,7 +98,7 @@ CS_REDUCTION(monitor_gather, monitor_args_t, a, cell, total, 4, 4)
 {
   const cs_real_t volume = a->geometry.volume[cell],
                   squared = vec_dot(vec_load(a->velocity, cell), vec_load(a->velocity, cell));
-  const cell_rates_t rates = cell_rates(&a->geometry, cell, a->flux, a->buoyancy, &a->conditions, 0);
+  const cell_rates_t rates = cell_rates(&a->geometry, cell, a->flux, a->buoyancy, &a->conditions, 0, NULL);
   total[0] += volume * squared / 2;
   total[1] += volume * a->pressure[cell];
   total[2] += volume * rates.convection * volume * rates.convection;

@@ -164,8 +164,8 @@ static cs_status_t create(cs_flow_t *flow, int n_points, const cs_real_3_t point
   probes->point_of_hit = search.point_of_hit;
   CS_NEW_COPY(&probes->device, probes->cells, n, search.cells);
   CS_NEW_COPY(&probes->device, probes->offsets, 3 * n, search.offsets);
-  CS_NEW(&probes->device, probes->values, 3 * n);
-  CS_NEW(&probes->host, probes->hit_values, 3 * n);
+  CS_NEW(&probes->device, probes->values, CS_MAX_STRIDE * n);
+  CS_NEW(&probes->host, probes->hit_values, CS_MAX_STRIDE * n);
   CS_NEW_ZERO(&probes->host, probes->n_cells_of_point, n_points);
   for (cs_lnum_t hit = 0; hit < n; hit++)
     probes->n_cells_of_point[probes->point_of_hit[hit]]++;
@@ -194,8 +194,7 @@ static cs_status_t sample(cs_probes_t *probes, int index, double values[])
   CS_REQUIRE(index >= 0 && index < cs_flow_n_fields(flow), "field is %d, and the flow has %d", index,
              cs_flow_n_fields(flow));
   CS_REQUIRE(values || probes->n_points == 0, "values is NULL");
-  const cs_field_t field =
-      index == CS_FLOW_PRESSURE ? cs_pressure_field(flow) : cs_carried_field(cs_flow_carried(flow, index));
+  const cs_field_t field = flow->fields[index].field;
   const cs_index_t stride = field.stride;
   CS_TRY(CS_LAUNCH(flow->stream, probe_sample, probes->n_hits, field.stride, flow->grid->geometry, field,
                    index == CS_FLOW_PRESSURE ? flow->lift : NULL, flow->force, flow->density, probes->cells,

@@ -14,13 +14,13 @@ typedef struct {
 } probe_args_t;
 
 // A cell's linear field, bent to meet the value of the boundary face, if any, that the point has gone furthest towards.
-CS_KERNEL_FOR(probe_sample, probe_args_t, a, i, stride, 1, 3)
+CS_KERNEL_FOR(probe_sample, probe_args_t, a, i, stride, 1, 3, 6)
 {
   const cs_geometry_t *g = &a->geometry;
   const cs_lnum_t cell = a->cells[i];
   const vec_t offset = vec_load(a->offsets, i);
   cs_local_t here;
-  cs_real_t bend[3] = {0}, furthest = 0;
+  cs_real_t bend[CS_MAX_STRIDE] = {0}, furthest = 0;
   cs_least_squares(g, cell, &a->field, stride, a->lift, &here);
   CS_FOR_FACES(g, cell, f) {
     const vec_t r = cs_to_face(g, f);

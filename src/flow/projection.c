@@ -81,11 +81,12 @@ static cs_status_t project(cs_flow_t *flow, projection_args_t *args, double tole
   return cs_launch(flow->stream, &projection_correct_cells_kernel, grid->n_with_ghosts, args, false);
 }
 
-cs_status_t cs_project(cs_flow_t *flow, double rate, double rest_trend)
+cs_status_t cs_project(cs_flow_t *flow)
 {
+  const double rate = flow->stepping.rate;
   projection_args_t args = arguments(flow);
   args.rate = rate;
-  args.rest_trend = rest_trend;
+  args.rest_trend = flow->stepping.rest_trend;
   args.pressure_per_potential = flow->density * (flow->steady                   ? 1
                                                  : flow->grid->geometry.regular ? rate
                                                                                 : IRREGULAR_PRESSURE_SHARE * rate);
@@ -103,7 +104,7 @@ cs_status_t cs_projection_start(cs_flow_t *flow, double *imbalance)
   projection_args_t args = arguments(flow);
   cs_convergence_t convergence;
   for (int sweeps_left = flow->grid->geometry.regular ? 0 : START_SWEEPS - 1; sweeps_left >= 0; sweeps_left--) {
-    CS_TRY(cs_flow_view(flow, &flow->velocity, &args.velocity));
+    CS_TRY(cs_carry_view(flow, &flow->velocity, false, &args.velocity));
     CS_TRY(project(flow, &args, sweeps_left ? STEP_TOLERANCE : START_TOLERANCE, &convergence));
     if (convergence.rhs_norm == 0)
       break;

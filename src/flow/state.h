@@ -25,3 +25,6 @@ cs_status_t cs_flow_resume(cs_flow_t *flow);
 
 // Queues the field's values on each of the rank's boundary faces, into an array that the stream's kernels reach.
 cs_status_t cs_flow_boundary_values(cs_flow_t *flow, int index, cs_real_t values[]);
+
+// The same for the shear stress on walls, a vector, and y+. Both are zero on other faces.
+cs_status_t cs_flow_wall_values(cs_flow_t *flow, cs_real_t shear_stress[], cs_real_t y_plus[]);

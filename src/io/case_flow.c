@@ -4,6 +4,8 @@
 
 #include "io/case.h"
 
+static const char *const MODELS[] = {"laminar", "k-omega-sst", "wale", NULL};
+
 typedef struct {
   cs_reader_t *reader;
   cs_flow_setup_t *setup;
@@ -34,22 +36,53 @@ static cs_status_t read_fluid(const flow_reader_t *r, const cs_item_t *root)
   return cs_read_number(r->reader, cs_item_find(section, "density"), CS_POSITIVE, &r->setup->density);
 }
 
-static cs_status_t read_turbulence(const cs_item_t *section)
+// Refuses a key that the case's model would pass over.
+static cs_status_t read_for_model(const flow_reader_t *r, const cs_item_t *item, cs_turbulence_model_t model,
+                                  double *value)
 {
-  CS_TRY(cs_read_map(section, CS_WORDS("model")));
-  const cs_item_t *model = cs_item_find(section, "model");
-  if (model && cs_find_word(CS_WORDS("k-omega-sst", "wale"), model->text) >= 0)
-    return cs_item_fail(model, "this version has no turbulence model \"%s\"; it solves laminar flow", model->text);
-  return cs_read_word(model, CS_WORDS("laminar"), &(int){0});
+  if (item && r->setup->model != model)
+    return cs_item_fail(item, "%s is for the turbulence model %s", item->key, MODELS[model]);
+  return cs_read_number(r->reader, item, model == CS_WALE ? CS_NOT_NEGATIVE : CS_POSITIVE, value);
+}
+
+static cs_status_t read_level(const flow_reader_t *r, const cs_item_t *map, cs_turbulence_level_t *level)
+{
+  const cs_item_t *intensity = cs_item_find(map, "intensity");
+  CS_TRY(read_for_model(r, intensity, CS_K_OMEGA_SST, &level->intensity));
+  if (level->intensity >= 1)
+    return cs_item_fail(intensity, "intensity is a share of the speed, below 1: write 0.05 for 5%%");
+  return read_for_model(r, cs_item_find(map, "length_scale"), CS_K_OMEGA_SST, &level->length_scale);
+}
+
+static cs_status_t read_turbulence(const flow_reader_t *r, const cs_item_t *root)
+{
+  const cs_item_t *section = cs_item_find(root, "turbulence"), *time = cs_item_find(root, "time");
+  CS_TRY(cs_read_map(section, CS_WORDS("model", "intensity", "length_scale", "average_from")));
+  const cs_item_t *word = cs_item_find(section, "model");
+  int model = CS_LAMINAR;
+  CS_TRY(cs_read_word(word, MODELS, &model));
+  r->setup->model = (cs_turbulence_model_t)model;
+  const cs_mesh_t *mesh = r->reader->mesh;
+  if (model == CS_WALE && mesh &&
+      !(cs_mesh_uses_axis(mesh, 0) && cs_mesh_uses_axis(mesh, 1) && cs_mesh_uses_axis(mesh, 2)))
+    return cs_item_fail(word, "wale resolves eddies, so it needs a 3-D mesh; k-omega-sst takes a 2-D one");
+  if (model == CS_WALE && time && time->kind == CS_ITEM_TEXT)
+    return cs_item_fail(word, "wale resolves eddies, so it needs time steps; k-omega-sst takes a steady flow");
+  CS_TRY(read_level(r, section, &r->setup->turbulence));
+  return read_for_model(r, cs_item_find(section, "average_from"), CS_WALE, &r->setup->average_from);
 }
 
 // A scalar's name is a key beside others, in capitals or not, and a name in formulas and results.
-static cs_status_t check_scalar_name(const cs_item_t *section, const cs_item_t *entry)
+static cs_status_t check_scalar_name(const cs_item_t *section, const cs_item_t *entry, bool turbulent)
 {
+  const char *const of_models[] = {"eddy_viscosity",  "k", "omega", "wall_distance", "mean_velocity",
+                                   "reynolds_stress", NULL};
   const char *const symbols[] = {CS_FIELD_SYMBOLS, NULL};
   const int symbol = cs_find_word(symbols, entry->key);
-  if (cs_find_word(CS_WORDS("type", "velocity", "pressure", "momentum", "bulk_velocity", "point"), entry->key) >= 0 ||
-      (symbol >= 0 && !strcmp(symbols[symbol], entry->key)))
+  if (cs_find_word(CS_WORDS("type", "velocity", "pressure", "momentum", "bulk_velocity", "point", "intensity",
+                            "length_scale", "wall_shear_stress", "y_plus"),
+                   entry->key) >= 0 ||
+      (turbulent && cs_find_word(of_models, entry->key) >= 0) || (symbol >= 0 && !strcmp(symbols[symbol], entry->key)))
     return cs_item_fail(entry, "\"%s\" already has a meaning; choose another name for the scalar", entry->key);
   if (cs_item_find(section, entry->key) != entry)
     return cs_item_fail(entry, "\"%s\" differs from another scalar's name only in its capitals", entry->key);
@@ -77,7 +110,7 @@ static cs_status_t read_scalars(flow_reader_t *r, const cs_item_t *root)
   CS_NEW_ZERO(&r->reader->arena, r->scalars, r->setup->n_scalars);
   r->setup->scalars = r->scalars;
   for (int s = 0; s < r->setup->n_scalars; s++) {
-    CS_TRY(check_scalar_name(section, &section->items[s]));
+    CS_TRY(check_scalar_name(section, &section->items[s], r->setup->model != CS_LAMINAR));
     CS_TRY(read_scalar(r->reader, &section->items[s], gravity, &r->scalars[s]));
   }
   return CS_OK;
@@ -108,7 +141,7 @@ static cs_status_t read_type(const flow_reader_t *r, const cs_item_t *entry, cs_
   const char *const types[] = {"wall", "inlet", "outlet", "symmetry", NULL};
   const cs_item_t *word = entry;
   if (entry->kind != CS_ITEM_TEXT) {
-    CS_TRY(read_map_with_scalars(r, entry, CS_WORDS("type", "velocity", "pressure")));
+    CS_TRY(read_map_with_scalars(r, entry, CS_WORDS("type", "velocity", "pressure", "intensity", "length_scale")));
     CS_TRY(cs_read_required(entry, "type", &word));
   }
   int index;
@@ -129,6 +162,9 @@ static cs_status_t read_condition(const flow_reader_t *r, const cs_item_t *entry
   CS_TRY(read_type(r, entry, &condition->type));
   CS_TRY(cs_read_values(reader, cs_item_find(entry, "velocity"), condition->velocity));
   CS_TRY(cs_read_value(reader, cs_item_find(entry, "pressure"), &condition->pressure));
+  CS_TRY(read_level(r, entry, &condition->turbulence));
+  if (condition->type != CS_INLET && condition->turbulence.intensity + condition->turbulence.length_scale > 0)
+    return cs_item_fail(entry, "only an inlet takes intensity and length_scale");
   cs_scalar_condition_t *scalars;
   CS_NEW_ZERO(&reader->arena, scalars, r->setup->n_scalars);
   condition->scalars = scalars;
@@ -199,7 +235,7 @@ cs_status_t cs_case_read_flow(cs_case_t *c, const cs_item_t *root)
 {
   flow_reader_t r = {.reader = &c->reader, .setup = &c->flow};
   CS_TRY(read_fluid(&r, root));
-  CS_TRY(read_turbulence(cs_item_find(root, "turbulence")));
+  CS_TRY(read_turbulence(&r, root));
   CS_TRY(read_scalars(&r, root));
   CS_TRY(read_boundaries(&r, root));
   CS_TRY(read_initial(&r, cs_item_find(root, "initial")));

@@ -19,6 +19,7 @@ static cs_status_t prepare_inputs(cs_derived_t *derived, const cs_case_t *c, cs_
 {
   const int64_t n_cells = cs_mesh_n_cells(c->reader.mesh);
   cs_job_field_t *field = fields;
+  derived->n_fields = CS_FLOW_FIRST_SCALAR + c->flow.n_scalars;
   CS_NEW(&derived->arena, derived->inputs, (CS_SYMBOL_GRADIENT + c->flow.n_scalars) * n_cells);
   for (int k = 0; k < 3; k++)
     *field++ = (cs_job_field_t){symbols[k], derived->inputs, 3, k};
@@ -76,7 +77,7 @@ cs_status_t cs_derived_evaluate(cs_derived_t *derived, cs_lnum_t n_cells)
     CS_TRY(cs_gradient(cs_flow_grid(flow), CS_GRADIENT_LEAST_SQUARES, 3, cs_flow_field(flow, CS_FLOW_VELOCITY).values,
                        NULL, derived->gradient));
   cs_real_t *input = derived->inputs;
-  for (int i = 0; i < cs_flow_n_fields(flow); i++) {
+  for (int i = 0; i < derived->n_fields; i++) {
     const cs_flow_field_t field = cs_flow_field(flow, i);
     const size_t n = (size_t)field.stride * (size_t)n_cells;
     CS_TRY(cs_copy_bytes(stream, input, field.values, n * sizeof *input));

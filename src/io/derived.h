@@ -7,6 +7,7 @@
 // Zeros make one with no fields. The arrays live with the stream.
 typedef struct {
   cs_flow_t *flow;
+  int n_fields; // of the flow's, that formulas may use
   cs_arena_t arena;
   cs_evaluator_t *evaluator;
   cs_real_t *inputs;   // the flow's fields one after another, as a flow's own arrays change places

@@ -8,6 +8,8 @@
 #include "io/format.h"
 #include "io/series.h"
 
+enum { N_WALL_FIELDS = 2 };
+
 cs_status_t cs_fields_prepare(cs_fields_t *fields, const cs_case_t *c, cs_flow_t *flow, cs_stream_t *stream,
                               const char *folder)
 {
@@ -44,12 +46,14 @@ static cs_status_t make_copies(cs_fields_t *fields)
   const cs_case_output_t *output = &fields->c->output;
   const int n_own = cs_flow_n_fields(fields->flow);
   CS_NEW(&fields->arena, fields->on_cells, n_own + output->n_derived);
-  CS_NEW(&fields->arena, fields->on_boundaries, n_own);
+  CS_NEW(&fields->arena, fields->on_boundaries, n_own + N_WALL_FIELDS);
   for (int i = 0; i < n_own; i++) {
     const cs_flow_field_t field = cs_flow_field(fields->flow, i);
     CS_TRY(new_copy(fields, field.name, field.stride, mesh->n_cells, &fields->on_cells[i]));
     CS_TRY(new_copy(fields, field.name, field.stride, mesh->n_boundary_faces, &fields->on_boundaries[i]));
   }
+  CS_TRY(new_copy(fields, "wall_shear_stress", 3, mesh->n_boundary_faces, &fields->on_boundaries[n_own]));
+  CS_TRY(new_copy(fields, "y_plus", 1, mesh->n_boundary_faces, &fields->on_boundaries[n_own + 1]));
   for (int i = 0; i < output->n_derived; i++)
     CS_TRY(new_copy(fields, output->derived[i].name, output->derived[i].stride, mesh->n_cells,
                     &fields->on_cells[n_own + i]));
@@ -75,6 +79,8 @@ static cs_status_t copy_fields(cs_fields_t *fields)
   const int n_own = cs_flow_n_fields(fields->flow);
   for (int i = 0; i < n_own; i++)
     CS_TRY(cs_flow_boundary_values(fields->flow, i, fields->on_boundaries[i].values));
+  CS_TRY(
+      cs_flow_wall_values(fields->flow, fields->on_boundaries[n_own].values, fields->on_boundaries[n_own + 1].values));
   CS_TRY(cs_derived_evaluate(&fields->derived, mesh->n_cells));
   const cs_real_t *derived = fields->derived.values;
   for (int i = 0; i < n_own + fields->c->output.n_derived; i++) {
@@ -124,13 +130,13 @@ static cs_status_t write_boundary_list(const cs_fields_t *fields)
 static cs_status_t write_files(const cs_fields_t *fields)
 {
   const cs_mesh_t *mesh = fields->c->reader.mesh;
-  const int n_own = CS_FLOW_FIRST_SCALAR + fields->c->flow.n_scalars;
+  const int n_own = cs_flow_n_fields(fields->flow);
   CS_TRY(cs_vtu_write(cs_path("%s/%s", fields->folder, cs_step_file(fields->step, ".vtu").text).text, fields->is_rank_0,
                       &fields->cells, n_own + fields->c->output.n_derived, fields->on_cells));
   for (int b = 0; b < mesh->n_boundaries; b++)
     if (mesh->boundaries[b].n_global_faces > 0)
       CS_TRY(cs_vtu_write(cs_path("%s/%s", fields->folder, boundary_file(fields, b).text).text, fields->is_rank_0,
-                          &fields->boundaries[b], n_own, fields->on_boundaries));
+                          &fields->boundaries[b], n_own + N_WALL_FIELDS, fields->on_boundaries));
   return fields->is_rank_0 && has_boundary_faces(mesh) ? write_boundary_list(fields) : CS_OK;
 }
 

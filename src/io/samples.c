@@ -1,26 +1,49 @@
 #include "io/samples.h"
 
-enum { FIRST_SCALAR = CS_SYMBOL_PRESSURE + 1 };
+#include <stdio.h>
 
 int cs_samples_n_components(const cs_samples_t *samples)
 {
-  return FIRST_SCALAR + samples->c->flow.n_scalars;
+  return samples->n_components;
 }
 
 const char *cs_samples_component_name(const cs_samples_t *samples, int component)
 {
-  static const char *const symbols[] = {CS_FIELD_SYMBOLS};
-  return component < FIRST_SCALAR ? symbols[component] : samples->c->flow.scalars[component - FIRST_SCALAR].name;
+  return samples->components[component].name;
 }
 
 const double *cs_sample(const cs_point_samples_t *set, int point, int component)
 {
-  return set->values + (component < 3 ? 3 * (int64_t)point + component : (int64_t)component * set->points->n + point);
+  const cs_component_t *c = &set->components[component];
+  return set->values + (int64_t)(component - c->index) * set->points->n + (int64_t)point * c->stride + c->index;
+}
+
+static cs_status_t name_components(cs_samples_t *samples)
+{
+  static const char *const symbols[] = {CS_FIELD_SYMBOLS}, *const of_vector[] = {"_x", "_y", "_z"};
+  static const char *const of_tensor[] = {"_xx", "_yy", "_zz", "_xy", "_yz", "_xz"};
+  CS_NEW(&samples->arena, samples->components, 6 * (int64_t)cs_flow_n_fields(samples->flow));
+  for (int i = 0; i < cs_flow_n_fields(samples->flow); i++) {
+    const cs_flow_field_t field = cs_flow_field(samples->flow, i);
+    for (int k = 0; k < field.stride; k++, samples->n_components++) {
+      cs_component_t *component = &samples->components[samples->n_components];
+      *component = (cs_component_t){.stride = field.stride, .index = k};
+      if (i < CS_FLOW_FIRST_SCALAR)
+        snprintf(component->name, sizeof component->name, "%s", symbols[samples->n_components]);
+      else
+        snprintf(component->name, sizeof component->name, "%s%s", field.name,
+                 field.stride == 1   ? ""
+                 : field.stride == 3 ? of_vector[k]
+                                     : of_tensor[k]);
+    }
+  }
+  return CS_OK;
 }
 
 static cs_status_t prepare_points(cs_samples_t *samples, const cs_points_t *points, cs_point_samples_t *set)
 {
   set->points = points;
+  set->components = samples->components;
   if (points->n == 0)
     return CS_OK;
   CS_NEW(&samples->arena, set->values, (int64_t)points->n * cs_samples_n_components(samples));
@@ -42,6 +65,7 @@ cs_status_t cs_samples_prepare(cs_samples_t *samples, const cs_case_t *c, cs_flo
   CS_NEW_ZERO(&samples->arena, samples->wanted, n_boundaries);
   CS_NEW(&samples->arena, samples->loads, n_boundaries);
   CS_NEW(&samples->arena, samples->transfers, n_boundaries * c->flow.n_scalars);
+  CS_TRY(name_components(samples));
   want(samples, &c->output.forces);
   want(samples, &c->output.flow_rates);
   want(samples, &c->output.fluxes);

@@ -4,7 +4,13 @@
 #include "io/case.h"
 
 typedef struct {
+  char name[CS_CASE_MAX_NAME_LENGTH + 1];
+  int stride, index; // of its field, and in it
+} cs_component_t;
+
+typedef struct {
   const cs_points_t *points;
+  const cs_component_t *components;
   cs_probes_t *probes;
   double *values; // one field's after another's
 } cs_point_samples_t;
@@ -16,6 +22,8 @@ typedef struct {
   bool *wanted; // by boundary, as are the next two
   cs_flow_load_t *loads;
   cs_flow_transfer_t *transfers; // n_scalars each
+  int n_components;
+  cs_component_t *components;
   cs_point_samples_t probes, lines;
 } cs_samples_t;
 
@@ -27,7 +35,7 @@ cs_status_t cs_samples_take(cs_samples_t *samples, bool all);
 
 void cs_samples_clear(cs_samples_t *samples);
 
-// A point's components are u, v, w, p and the scalars.
+// A point's components are u, v, w, p, the scalars, and those of the model's fields.
 int cs_samples_n_components(const cs_samples_t *samples);
 const char *cs_samples_component_name(const cs_samples_t *samples, int component);
 const double *cs_sample(const cs_point_samples_t *set, int point, int component);

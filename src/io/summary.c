@@ -66,6 +66,11 @@ static void put_force(cs_json_t *json, const char *name, const cs_samples_t *sam
   cs_json_numbers(json, name, 3, samples->loads[boundary].force);
 }
 
+static void put_y_plus(cs_json_t *json, const char *name, const cs_samples_t *samples, int boundary)
+{
+  cs_json_number(json, name, samples->loads[boundary].y_plus);
+}
+
 static void put_flow_rate(cs_json_t *json, const char *name, const cs_samples_t *samples, int boundary)
 {
   cs_json_number(json, name, samples->loads[boundary].flow_rate);
@@ -109,6 +114,7 @@ static void print_summary(FILE *file, const void *context)
     put_probe(&json, samples, i);
   cs_json_end_list(&json);
   put_boundaries(&json, "forces", samples, &output->forces, put_force);
+  put_boundaries(&json, "y_plus", samples, &output->forces, put_y_plus);
   put_boundaries(&json, "flow_rates", samples, &output->flow_rates, put_flow_rate);
   put_boundaries(&json, "fluxes", samples, &output->fluxes, put_fluxes);
   cs_json_end_object(&json);

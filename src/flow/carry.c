@@ -1,0 +1,101 @@
+// Carrying the velocity and the scalars through a time step, or through an iteration of a steady flow.
+#include "base/timeline.h"
+#include "flow/step_kernels.h"
+#include "flow/turbulence.h"
+
+static const double VELOCITY_TOLERANCE = 1e-3; // of the imbalance that the guess leaves
+static const double SCALAR_TOLERANCE = 1e-4;   // the same; what it leaves is not conserved
+static const double MODEL_TOLERANCE = 1e-2;    // the same, for a step of Euler's method
+static const double STEADY_TOLERANCE = 0.2;    // of that of an iteration
+
+// Half of what flows back through an outlet counts as fluid at rest: it then brings in no kinetic energy.
+static const double BACKFLOW = 0.5;
+
+static cs_equation_t *equation_of(const cs_flow_t *flow, const cs_carried_t *carried)
+{
+  return carried == &flow->velocity ? flow->momentum : flow->scalar_equation;
+}
+
+cs_status_t cs_carry_guess(cs_flow_t *flow, cs_carried_t *carried)
+{
+  if (!carried->old)
+    return CS_OK;
+  return CS_LAUNCH(flow->stream, history_advance, (cs_index_t)flow->grid->n_with_ghosts * carried->stride,
+                   carried->values, carried->old, flow->work, flow->stepping.guess_trend, flow->stepping.rest_trend);
+}
+
+cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wanted, cs_field_t *field)
+{
+  *field = cs_carried_field(carried);
+  const bool needed = !flow->grid->geometry.regular || cs_scheme_needs_gradient(carried->convection);
+  if (needed || wanted)
+    CS_TRY(
+        cs_gradient(flow->grid, CS_GRADIENT_WIDE, field->stride, field->values, &field->conditions, carried->gradient));
+  if (!needed)
+    return CS_OK;
+  field->gradient = carried->gradient;
+  return cs_grid_post(flow->grid, 3 * field->stride, carried->gradient);
+}
+
+cs_status_t cs_carry_assemble(cs_flow_t *flow, const cs_carried_t *carried, const cs_field_t *field)
+{
+  const cs_terms_t terms = {.flux = flow->flux,
+                            .convection = carried->convection,
+                            .diffusivity = carried->diffusivity,
+                            .face_diffusivity = carried->face_diffusivity,
+                            .rate = flow->steady   ? 0
+                                    : carried->old ? flow->stepping.rate
+                                                   : 1 / flow->stepping.dt,
+                            .cell_rate = flow->pseudo_rate,
+                            .rest = carried->old ? flow->work : carried->values,
+                            .source = carried->source,
+                            .sink = carried->sink,
+                            .backflow = carried == &flow->velocity ? BACKFLOW : 0};
+  return cs_equation_assemble(equation_of(flow, carried), field, &terms);
+}
+
+cs_status_t cs_carry_solve(cs_flow_t *flow, cs_carried_t *carried)
+{
+  cs_equation_t *equation = equation_of(flow, carried);
+  const double tolerance = flow->steady                 ? STEADY_TOLERANCE
+                           : carried == &flow->velocity ? VELOCITY_TOLERANCE
+                           : carried->old               ? SCALAR_TOLERANCE
+                                                        : MODEL_TOLERANCE;
+  CS_TRY(
+      cs_equation_improve(equation, fmin(tolerance * flow->tolerance_factor, 0.5), carried->positive, carried->values));
+  return flow->steady ? cs_steady_note_residual(flow, carried, equation->imbalance) : CS_OK;
+}
+
+// Linear upwind and TVD are too far from their upwind matrix for one sweep from an extrapolated field to be stable.
+static cs_status_t sweep(cs_flow_t *flow, cs_carried_t *carried, cs_field_t field)
+{
+  CS_TRY(cs_carry_assemble(flow, carried, &field));
+  CS_TRY(cs_carry_solve(flow, carried));
+  if (flow->steady || (carried->convection != CS_CONVECTION_LINEAR_UPWIND && carried->convection != CS_CONVECTION_TVD))
+    return CS_OK;
+  CS_TRY(cs_carry_view(flow, carried, false, &field));
+  CS_TRY(cs_carry_assemble(flow, carried, &field));
+  return cs_carry_solve(flow, carried);
+}
+
+cs_status_t cs_carry_all(cs_flow_t *flow)
+{
+  cs_field_t field;
+  for (cs_carried_t *scalar = flow->scalars; scalar < flow->scalars + flow->n_scalars; scalar++) {
+    cs_timeline_turn(CS_TIME_SCALARS);
+    CS_TRY(cs_carry_guess(flow, scalar));
+    CS_TRY(cs_carry_view(flow, scalar, false, &field));
+    CS_TRY(sweep(flow, scalar, field));
+  }
+  cs_timeline_turn(CS_TIME_MOMENTUM);
+  CS_TRY(cs_flow_update_forces(flow));
+  CS_TRY(cs_carry_guess(flow, &flow->velocity));
+  CS_TRY(cs_carry_view(flow, &flow->velocity, flow->turbulence, &field));
+  if (flow->turbulence)
+    CS_TRY(cs_turbulence_update(flow));
+  if (!flow->steady)
+    CS_TRY(cs_flow_update_rates(flow, false));
+  CS_TRY(sweep(flow, &flow->velocity, field));
+  flow->progress.velocity_iterations = flow->momentum->convergence.iterations;
+  return cs_flow_hold_bulk_velocity(flow);
+}
