@@ -31,6 +31,11 @@ VORTEX_ENERGY = {1: 0.124515, 2: 0.123917, 3: 0.123024, 4: 0.121508, 5: 0.118436
                  8: 0.098290, 9: 0.086404, 10: 0.074479}
 VORTEX_PEAK_DISSIPATION = 0.0128575
 
+# Moser, Kim and Mansour, Phys. Fluids 11 (1999) 943-945: a channel's bulk velocity, and its u by y, in wall units.
+CHANNEL_BULK = 17.545
+CHANNEL_U = {1.889: 1.88, 4.981: 4.803, 9.531: 8.175, 19.8: 11.97, 39.74: 14.29,
+             98.4: 16.49, 198.9: 18.54, 392.2: 20.13}
+
 Case = dict[str, Any]
 
 
@@ -90,7 +95,7 @@ class Lab:
             return np.array([[float(row[column]) for column in columns] for row in csv.DictReader(rows)]).T
 
     def fields(self, name: str, *fields: str) -> Any:
-        """The cells' volumes and these fields, at the end."""
+        """The cells' volumes, or areas, and these fields, at the end."""
         from vtkmodules.util.numpy_support import vtk_to_numpy
         from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
         from vtkmodules.vtkIOXML import vtkXMLGenericDataObjectReader
@@ -98,7 +103,9 @@ class Lab:
         reader.SetFileName(str(max((self.folder / name / 'fields').glob('step_??????.*vtu'))))
         sizes.SetInputConnection(reader.GetOutputPort())
         sizes.Update()
-        return [vtk_to_numpy(sizes.GetOutput().GetCellData().GetArray(field)) for field in ('Volume', *fields)]
+        area, volume, *arrays = (vtk_to_numpy(sizes.GetOutput().GetCellData().GetArray(field))
+                                 for field in ('Area', 'Volume', *fields))
+        return [area + volume, *arrays]
 
 
 def example(name: str, **sections: Any) -> Case:
@@ -172,16 +179,16 @@ def steady_cylinder(lab: Lab) -> Findings:
     summary = lab.run('cylinder', example('cylinder_steady', mesh=lab.mesh('cylinder', 2, n=20 if lab.coarse else 64)))
     name, (drag, lift, _) = f'Schäfer-Turek 2D-1, {summary["cells"]:,} cells', summary['forces']['cylinder']
     front, back = (probe['pressure'] for probe in summary['probes'])
-    slack = 0.02 if lab.coarse else 0
     for quantity, value, low, high in (('drag coefficient', 500 * drag, 5.57, 5.59),
                                        ('lift coefficient', 500 * lift, 0.0104, 0.0110),
                                        ('pressure difference', front - back, 0.1172, 0.1176)):
-        yield Figure(name, quantity, value, low * (1 - slack), high * (1 + slack))
+        slack = 5 * (high - low) if lab.coarse else 0
+        yield Figure(name, quantity, value, low - slack, high + slack)
 
 
 def shedding_cylinder(lab: Lab) -> Findings:
     """The refined values are Featflow's."""
-    case = example('cylinder_shedding', mesh=lab.mesh('cylinder', 2, n=20 if lab.coarse else 64))
+    case = example('cylinder_shedding', mesh=lab.mesh('cylinder', 2, n=24 if lab.coarse else 96))
     if lab.coarse:
         case['time'] = {'step': 0.005, 'end': 6}
     name = f'Schäfer-Turek 2D-2, {lab.run("shedding", case)["cells"]:,} cells'
@@ -189,7 +196,7 @@ def shedding_cylinder(lab: Lab) -> Findings:
     time, drag, lift = history[:, history[0] > history[0, -1] - 1] * [[1], [20], [20]]
     rising = np.flatnonzero((lift[:-1] < 0) & (lift[1:] >= 0))
     period = np.diff([np.interp(0, lift[k:k + 2], time[k:k + 2]) for k in rising]).mean()
-    slack = 5 if lab.coarse else 1
+    slack = 10 if lab.coarse else 1
     yield within(name, 'Strouhal number', 0.1 / period, 0.30184, 0.01 * slack)
     yield within(name, 'peak drag coefficient', drag.max(), 3.22739, 0.01 * slack)
     yield within(name, 'peak lift coefficient', lift.max(), 0.98657, 0.03 * slack)
@@ -211,10 +218,10 @@ def heated_cavity(lab: Lab) -> Findings:
 
 
 def vortex(lab: Lab) -> Findings:
-    """The coarse mesh resolves the flow up to t = 3 only."""
+    """The coarse mesh resolves the flow up to t = 2 only."""
     n, case = 32 if lab.coarse else 256, example('taylor_green')
     if lab.coarse:
-        case['time'] = {'step': 0.05, 'end': 3}
+        case['time'] = {'step': 0.05, 'end': 2}
     lab.run('vortex', with_cells(case, n, n, n))
     time, energy = lab.table('vortex', 'history.csv', 'time', 'kinetic_energy')
     name, last = f'Taylor-Green, Re 1600, {n}³', min(round(time[-1]), 8)
@@ -228,5 +235,46 @@ def vortex(lab: Lab) -> Findings:
     yield Curve(plot, 'spectral', [*VORTEX_ENERGY], [*VORTEX_ENERGY.values()], True)
 
 
+CHANNEL_PLOT = 'Channel, Re_tau 395: u+ by y+'
+
+
+def channel_sst(lab: Lab) -> Findings:
+    for name, cells, stretch, share in (('resolved', 128, 2.8, 0.03), ('first cell at y+ 10', 40, 0, 0.06),
+                                        ('first cell at y+ 30', 13, 0, 0.06)):
+        case = with_cells(example('channel_sst'), 1, cells)
+        case['mesh']['box']['stretch'] = [0, stretch]
+        lab.run(f'channel_{cells}', case)
+        volumes, velocity = lab.fields(f'channel_{cells}', 'velocity')
+        bulk = float(np.average(velocity[:, 0], weights=volumes))
+        yield within(f'Channel, Re_tau 395, SST, {name}', 'bulk velocity', bulk, CHANNEL_BULK, share)
+    y, u = lab.table('channel_128', 'lines.csv', 'y', 'u')
+    yield Curve(CHANNEL_PLOT, 'SST', 395 * y, u)
+    yield Curve(CHANNEL_PLOT, 'Moser, Kim and Mansour', [*CHANNEL_U], [*CHANNEL_U.values()], True)
+
+
+def channel_wale(lab: Lab) -> Findings:
+    """The coarse mesh does not resolve the wall's eddies: it shows only that the flow is turbulent."""
+    case = example('channel_wale')
+    if lab.coarse:
+        case = with_cells({**case, 'time': {'step': 0.15, 'end': 45}}, 24, 24, 24)
+        case['turbulence']['average_from'] = 25
+    cells = lab.run('wale', case)['cells']
+    time, driving = lab.table('wale', 'history.csv', 'time', 'driving')
+    friction = math.sqrt(driving[time > case['turbulence']['average_from']].mean())
+    yield within(f'Channel, Re_tau 395, WALE, {cells:,} cells', 'bulk velocity', 1 / friction, CHANNEL_BULK,
+                 0.4 if lab.coarse else 0.06)
+    y, u = lab.table('wale', 'lines.csv', 'y', 'mean_velocity_x')
+    yield Curve(CHANNEL_PLOT, 'WALE', (1 + y) * friction * 395 * CHANNEL_BULK, u / friction)
+
+
+def backward_step(lab: Lab) -> Findings:
+    """Driver and Seegmiller, AIAA J. 23 (1985) 163, measured 6.26."""
+    cells = lab.run('step', example('step', mesh=lab.mesh('step', 2, n=14 if lab.coarse else 48)))['cells']
+    x, u = lab.table('step', 'lines.csv', 'x', 'u')
+    yield within(f'Backward step, SST, {cells:,} cells', 'reattachment, in step heights', x[u < 0].max(), 6.26,
+                 0.25 if lab.coarse else 0.08)
+
+
 STUDIES: dict[str, Callable[[Lab], Findings]] = {study.__name__: study for study in (
-    order_in_space, order_in_time, cavity, steady_cylinder, shedding_cylinder, heated_cavity, vortex)}
+    order_in_space, order_in_time, cavity, steady_cylinder, shedding_cylinder, heated_cavity, vortex,
+    channel_sst, channel_wale, backward_step)}

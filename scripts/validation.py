@@ -7,7 +7,7 @@ import pathlib
 import re
 import sys
 
-from studies import STUDIES, Curve, Figure, Lab
+from studies import CHANNEL_PLOT, STUDIES, Curve, Figure, Lab
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 BUILD = ROOT / os.environ.get('BUILD', 'build')
@@ -25,10 +25,12 @@ def tabulate(figures: list[Figure]) -> str:
 def draw(curves: list[Curve], path: pathlib.Path) -> None:
     from matplotlib.figure import Figure as Page
     plots = [(title, list(group)) for title, group in itertools.groupby(curves, lambda curve: curve.plot)]
-    page = Page(figsize=(4.6 * len(plots), 3.6), layout='constrained')
-    for axes, (title, group) in zip(page.subplots(1, len(plots)), plots):
+    page = Page(figsize=(9.2, 7.2), layout='constrained')
+    for axes, (title, group) in zip(page.subplots(2, 2).flat, plots, strict=True):
         for curve in group:
             axes.plot(curve.x, curve.y, 'ko' if curve.published else '-', markersize=3.5, label=curve.label)
+        if title == CHANNEL_PLOT:
+            axes.set(xscale='log', xlim=(1, 400))
         axes.set_title(title, fontsize=10)
         axes.legend(frameon=False)
     page.savefig(path, dpi=90)

@@ -29,12 +29,20 @@ CS_KERNEL(turbulence_walls, turbulence_args_t, a, face)
   a->laws[face] = cs_wall_law(vec_norm(vec_across(slip, area)), vec_norm(area) / g->conductance[f.id], a->viscosity);
 }
 
+// A viscosity that grows linearly from one cell to the other, as it does from a wall, acts as its logarithmic mean:
+// which is very nearly two thirds of the geometric mean and one of the arithmetic.
+CS_INLINE cs_real_t eddy_viscosity_between(const turbulence_args_t *a, cs_face_t f)
+{
+  const cs_real_t first = a->viscosity + a->eddy_viscosity[f.cell], second = a->viscosity + a->eddy_viscosity[f.other];
+  return cs_max((4 * sqrt(first * second) + first + second) / 6 - a->viscosity, 0);
+}
+
 CS_KERNEL(turbulence_spread, turbulence_args_t, a, face)
 {
   const cs_face_t f = cs_face_at(&a->geometry, face);
   const bool on_wall = f.boundary >= 0 && a->type[f.boundary] == CS_WALL;
   const cs_real_t viscosity =
-      on_wall ? a->laws[f.boundary].eddy_viscosity : cs_face_mix(&a->geometry, f, a->eddy_viscosity);
+      on_wall ? a->laws[f.boundary].eddy_viscosity : eddy_viscosity_between(a, f);
   a->face_viscosity[face] = viscosity;
   if (a->face_diffusivity)
     a->face_diffusivity[face] = viscosity / CS_TURBULENT_PRANDTL;
