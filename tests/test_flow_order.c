@@ -95,7 +95,7 @@ TEST(second_order_in_space)
   for (mesh_kind_t kind = REGULAR; kind < N_MESH_KINDS; kind++) {
     double errors[2][2];
     for (int level = 0; level < 2; level++) {
-      const problem_t problem = manufacture(kind, (kind == SIMPLICES ? 7 : 10) << level, true);
+      const problem_t problem = manufacture(kind, 10 << level, true);
       while (!cs_flow_progress(problem.flow)->converged && cs_flow_progress(problem.flow)->steps < 500)
         OK(cs_flow_iterate(problem.flow));
       CU_ASSERT(cs_flow_progress(problem.flow)->converged);

@@ -6,7 +6,7 @@
 static const double VELOCITY_TOLERANCE = 1e-3; // of the imbalance that the guess leaves
 static const double SCALAR_TOLERANCE = 1e-4;   // the same; what it leaves is not conserved
 static const double MODEL_TOLERANCE = 1e-2;    // the same, for a step of Euler's method
-static const double STEADY_TOLERANCE = 0.2;    // of that of an iteration
+static const double STEADY_TOLERANCE = 0.35;    // of that of an iteration
 
 // Half of what flows back through an outlet counts as fluid at rest: it then brings in no kinetic energy.
 static const double BACKFLOW = 0.5;

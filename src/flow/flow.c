@@ -6,7 +6,7 @@
 #include "base/object.h"
 #include "flow/turbulence.h"
 
-static const double DEFAULT_RELAXATION = 0.93;
+static const double DEFAULT_RELAXATION = 0.95;
 
 static bool all_finite(int n, const double values[])
 {

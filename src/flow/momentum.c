@@ -35,7 +35,7 @@ cs_status_t cs_flow_update_forces(cs_flow_t *flow)
 static double settling_rate(const cs_flow_t *flow)
 {
   const double length = flow->grid->length, speed = fmax(flow->seen.speed, flow->seen.boundary_speed);
-  return 40 * flow->velocity.diffusivity / (length * length) + 1.5 * speed / length +
+  return 40 * flow->velocity.diffusivity / (length * length) + 0.7 * speed / length +
          (flow->progress.steps < 10 ? sqrt(flow->seen.acceleration / length) : 0);
 }
 

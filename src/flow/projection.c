@@ -5,7 +5,7 @@
 #include "flow/projection_kernels.h"
 
 static const double STEP_TOLERANCE = 2e-3;  // of the divergence that a step starts from
-static const double STEADY_TOLERANCE = 0.1; // of that of an iteration
+static const double STEADY_TOLERANCE = 0.3; // of that of an iteration
 static const double START_TOLERANCE = 1e-10;
 static const double FLUX_TOLERANCE = 1e-10; // no divergence below this share of the fluxes is worth removing
 
