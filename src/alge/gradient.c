@@ -4,7 +4,8 @@
 static cs_status_t launch(cs_grid_t *grid, const cs_kernel_t *kernel, int form, const cs_field_t *field,
                           const cs_real_t *lift, cs_real_t scale, cs_real_t gradient[])
 {
-  return cs_grid_on_cells(grid, kernel, &(gradient_args_t){form, grid->geometry, *field, lift, scale, gradient});
+  return cs_grid_on_cells(grid, kernel,
+                          &(gradient_args_t){form, grid->geometry, *field, lift, scale, .gradient = gradient});
 }
 
 // On an irregular mesh, gives the field its least-squares gradient for a second pass to build on.
@@ -68,12 +69,18 @@ cs_status_t cs_gradient(cs_grid_t *grid, cs_gradient_method_t method, int stride
   return CS_PUBLIC(compute(grid, method, stride, field, conditions, gradient));
 }
 
+cs_status_t cs_grid_limit(cs_grid_t *grid, cs_field_t field, const cs_terms_t *terms, cs_real_t gradient[])
+{
+  return cs_grid_on_cells(
+      grid, &gradient_limit_kernel,
+      &(gradient_args_t){field.stride, grid->geometry, field, .gradient = gradient, .terms = *terms});
+}
+
 static cs_status_t limit(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions,
                          cs_real_t gradient[])
 {
   CS_TRY(cs_grid_check(grid, stride, field, gradient));
-  const cs_field_t whole = field_of(grid, stride, field, conditions);
-  return launch(grid, &gradient_limit_kernel, stride, &whole, NULL, 1, gradient);
+  return cs_grid_limit(grid, field_of(grid, stride, field, conditions), &(cs_terms_t){0}, gradient);
 }
 
 cs_status_t cs_limit_gradient(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "alge/field.h"
+#include "alge/transport.h"
 
 typedef struct {
   int form;
@@ -9,6 +9,7 @@ typedef struct {
   const cs_real_t *lift;
   cs_real_t scale;
   cs_real_t *gradient;
+  cs_terms_t terms; // with a flux, the limiter is TVD's: it looks a whole cell away, and acts as far as the scheme does
 } gradient_args_t;
 
 CS_KERNEL_FOR(gradient_least_squares, gradient_args_t, a, cell, form, 1, 3, 6)
@@ -77,11 +78,14 @@ CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, 1, 3, 6)
   CS_LOCAL(here, &a->field, form, cell);
   cs_real_t gradient[3 * CS_MAX_STRIDE];
   cs_real_t allowed[CS_MAX_STRIDE][2] = {{0}}, reached[CS_MAX_STRIDE][2] = {{0}}; // the largest fall, and rise
+  cs_real_t strength = a->terms.flux ? 0 : 1;
   CS_FOR_DERIVATIVES(stride, k)
     gradient[k] = a->gradient[cell * 3 * stride + k];
   CS_FOR_FACES(g, cell, f) {
     cs_real_t rise[CS_MAX_STRIDE];
-    const vec_t r = cs_to_face(g, f);
+    const vec_t r = vec_scale(a->terms.flux ? 2 : 1, cs_to_face(g, f));
+    if (a->terms.flux && f.boundary < 0)
+      strength = cs_max(strength, cs_scheme_share(a->terms.convection, cs_passage(g, f, &a->terms)));
     cs_rise_to_other(g, f, &here, NULL, rise);
     CS_FOR_COMPONENTS(stride, k) {
       const cs_real_t along = vec_dot(vec_load(gradient, k), r);
@@ -96,7 +100,7 @@ CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, 1, 3, 6)
     CS_FOR_COMPONENTS(2, side)
       if (share * reached[k][side] > allowed[k][side])
         share = allowed[k][side] / reached[k][side];
-    vec_put(gradient, k, vec_scale(share, vec_load(gradient, k)));
+    vec_put(gradient, k, vec_scale(1 - strength + strength * share, vec_load(gradient, k)));
   }
   cs_store(a->gradient, cell, 3 * stride, gradient);
 }

@@ -48,3 +48,6 @@ int cs_grid_form(const cs_grid_t *grid, const cs_field_t *field);
 // The gradient of a field, times scale, and without the lift of field.h. Collective.
 cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,
                                 cs_real_t gradient[]);
+
+// cs_limit_gradient; if the terms have a flux, only as far as convection outweighs their diffusion.
+cs_status_t cs_grid_limit(cs_grid_t *grid, cs_field_t field, const cs_terms_t *terms, cs_real_t gradient[]);

@@ -59,7 +59,11 @@ CS_INLINE cs_real_t transport_coupling(const transport_args_t *a, cs_face_t f, c
 {
   const cs_real_t diffusion = p.diffusivity * a->geometry.implicit_conductance[f.id];
   const cs_convection_t scheme = a->terms.convection;
-  cs_real_t added = (scheme == CS_CONVECTION_BLENDED ? 0.5 : 1) * cs_scheme_share(scheme, p) * p.upwinding;
+  // Blended is half as dissipative as upwind. TVD's limiters can answer twice as strongly on an irregular mesh.
+  const cs_real_t strength = scheme == CS_CONVECTION_BLENDED                       ? 0.5
+                             : scheme == CS_CONVECTION_TVD && !a->geometry.regular ? 2
+                                                                                   : 1;
+  cs_real_t added = strength * cs_scheme_share(scheme, p) * p.upwinding;
   const cs_real_t lacking = p.upwinding - diffusion;
   if (lacking - inertia / 2 > added)
     added = cs_max(added, lacking - cs_max(inertia, transport_inertia(a, f.other)) / 2);

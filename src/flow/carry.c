@@ -6,7 +6,7 @@
 static const double VELOCITY_TOLERANCE = 1e-3; // of the imbalance that the guess leaves
 static const double SCALAR_TOLERANCE = 1e-4;   // the same; what it leaves is not conserved
 static const double MODEL_TOLERANCE = 1e-2;    // the same, for a step of Euler's method
-static const double STEADY_TOLERANCE = 0.35;    // of that of an iteration
+static const double STEADY_TOLERANCE = 0.35;   // of that of an iteration
 
 // Half of what flows back through an outlet counts as fluid at rest: it then brings in no kinetic energy.
 static const double BACKFLOW = 0.5;
@@ -14,6 +14,22 @@ static const double BACKFLOW = 0.5;
 static cs_equation_t *equation_of(const cs_flow_t *flow, const cs_carried_t *carried)
 {
   return carried == &flow->velocity ? flow->momentum : flow->scalar_equation;
+}
+
+static cs_terms_t terms_of(const cs_flow_t *flow, const cs_carried_t *carried)
+{
+  return (cs_terms_t){.flux = flow->flux,
+                      .convection = carried->convection,
+                      .diffusivity = carried->diffusivity,
+                      .face_diffusivity = carried->face_diffusivity,
+                      .rate = flow->steady   ? 0
+                              : carried->old ? flow->stepping.rate
+                                             : 1 / flow->stepping.dt,
+                      .cell_rate = flow->pseudo_rate,
+                      .rest = carried->old ? flow->work : carried->values,
+                      .source = carried->source,
+                      .sink = carried->sink,
+                      .backflow = carried == &flow->velocity ? BACKFLOW : 0};
 }
 
 cs_status_t cs_carry_guess(cs_flow_t *flow, cs_carried_t *carried)
@@ -33,24 +49,18 @@ cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wan
         cs_gradient(flow->grid, CS_GRADIENT_WIDE, field->stride, field->values, &field->conditions, carried->gradient));
   if (!needed)
     return CS_OK;
+
+  // TVD infers the value upwind of a cell from its gradient, which only on a regular mesh keeps that within bounds.
+  const cs_terms_t terms = terms_of(flow, carried);
+  if (carried->convection == CS_CONVECTION_TVD && !flow->grid->geometry.regular)
+    CS_TRY(cs_grid_limit(flow->grid, *field, &terms, carried->gradient));
   field->gradient = carried->gradient;
   return cs_grid_post(flow->grid, 3 * field->stride, carried->gradient);
 }
 
 cs_status_t cs_carry_assemble(cs_flow_t *flow, const cs_carried_t *carried, const cs_field_t *field)
 {
-  const cs_terms_t terms = {.flux = flow->flux,
-                            .convection = carried->convection,
-                            .diffusivity = carried->diffusivity,
-                            .face_diffusivity = carried->face_diffusivity,
-                            .rate = flow->steady   ? 0
-                                    : carried->old ? flow->stepping.rate
-                                                   : 1 / flow->stepping.dt,
-                            .cell_rate = flow->pseudo_rate,
-                            .rest = carried->old ? flow->work : carried->values,
-                            .source = carried->source,
-                            .sink = carried->sink,
-                            .backflow = carried == &flow->velocity ? BACKFLOW : 0};
+  const cs_terms_t terms = terms_of(flow, carried);
   return cs_equation_assemble(equation_of(flow, carried), field, &terms);
 }
 

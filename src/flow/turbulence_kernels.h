@@ -41,8 +41,7 @@ CS_KERNEL(turbulence_spread, turbulence_args_t, a, face)
 {
   const cs_face_t f = cs_face_at(&a->geometry, face);
   const bool on_wall = f.boundary >= 0 && a->type[f.boundary] == CS_WALL;
-  const cs_real_t viscosity =
-      on_wall ? a->laws[f.boundary].eddy_viscosity : eddy_viscosity_between(a, f);
+  const cs_real_t viscosity = on_wall ? a->laws[f.boundary].eddy_viscosity : eddy_viscosity_between(a, f);
   a->face_viscosity[face] = viscosity;
   if (a->face_diffusivity)
     a->face_diffusivity[face] = viscosity / CS_TURBULENT_PRANDTL;
