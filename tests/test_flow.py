@@ -63,6 +63,15 @@ class Flow(cases.CaseTest):
         self.assertAlmostEqual(min(values), 0, delta=2e-3)
         self.assertAlmostEqual(max(values), 1, delta=2e-3)
 
+    def test_a_steady_front_on_tetrahedra_settles_within_its_bounds(self):
+        centres = [[(5 + 3 / 4) / 8, (j + 1 / 2) / 8, (3 + 1 / 4) / 8] for j in range(8)]
+        case = duct(mesh=box(8, 8, 8, simplices=True), scalars={'c': {'diffusivity': 1e-6}}, output={'probes': centres},
+                    solver={'max_iterations': 600})
+        case['boundaries']['xmin'].update(velocity=[1, 0.3, 0], c='y > 0.5')
+        values = [probe['c'] for probe in self.solve(case)['probes']]
+        self.assertAlmostEqual(min(values), 0, delta=1e-3)
+        self.assertAlmostEqual(max(values), 1, delta=1e-3)
+
     def test_the_steady_answer_depends_on_neither_relaxation_nor_the_step(self):
         output = {'probes': [[0.3, 0.9], [0.5, 0.5], [0.9, 0.8]]}
         tight = {'tolerance_factor': 0.01, 'convection': 'centred'}

@@ -69,18 +69,19 @@ cs_status_t cs_gradient(cs_grid_t *grid, cs_gradient_method_t method, int stride
   return CS_PUBLIC(compute(grid, method, stride, field, conditions, gradient));
 }
 
-cs_status_t cs_grid_limit(cs_grid_t *grid, cs_field_t field, const cs_terms_t *terms, cs_real_t gradient[])
+cs_status_t cs_grid_limit(cs_grid_t *grid, cs_field_t field, const cs_terms_t *terms, cs_limits_t limits,
+                          cs_real_t gradient[])
 {
   return cs_grid_on_cells(
       grid, &gradient_limit_kernel,
-      &(gradient_args_t){field.stride, grid->geometry, field, .gradient = gradient, .terms = *terms});
+      &(gradient_args_t){field.stride, grid->geometry, field, .gradient = gradient, .terms = *terms, .limits = limits});
 }
 
 static cs_status_t limit(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions,
                          cs_real_t gradient[])
 {
   CS_TRY(cs_grid_check(grid, stride, field, gradient));
-  return cs_grid_limit(grid, field_of(grid, stride, field, conditions), &(cs_terms_t){0}, gradient);
+  return cs_grid_limit(grid, field_of(grid, stride, field, conditions), &(cs_terms_t){0}, (cs_limits_t){0}, gradient);
 }
 
 cs_status_t cs_limit_gradient(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions,

@@ -10,6 +10,7 @@ typedef struct {
   cs_real_t scale;
   cs_real_t *gradient;
   cs_terms_t terms; // with a flux, the limiter is TVD's: it looks a whole cell away, and acts as far as the scheme does
+  cs_limits_t limits;
 } gradient_args_t;
 
 CS_KERNEL_FOR(gradient_least_squares, gradient_args_t, a, cell, form, 1, 3, 6)
@@ -100,6 +101,10 @@ CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, 1, 3, 6)
     CS_FOR_COMPONENTS(2, side)
       if (share * reached[k][side] > allowed[k][side])
         share = allowed[k][side] / reached[k][side];
+    if (a->limits.shares) {
+      cs_real_t *last = &a->limits.shares[cell * stride + k];
+      share = *last = a->limits.only_tighten ? cs_min(share, *last) : share;
+    }
     vec_put(gradient, k, vec_scale(1 - strength + strength * share, vec_load(gradient, k)));
   }
   cs_store(a->gradient, cell, 3 * stride, gradient);

@@ -50,4 +50,5 @@ cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real
                                 cs_real_t gradient[]);
 
 // cs_limit_gradient; if the terms have a flux, only as far as convection outweighs their diffusion.
-cs_status_t cs_grid_limit(cs_grid_t *grid, cs_field_t field, const cs_terms_t *terms, cs_real_t gradient[]);
+cs_status_t cs_grid_limit(cs_grid_t *grid, cs_field_t field, const cs_terms_t *terms, cs_limits_t limits,
+                          cs_real_t gradient[]);

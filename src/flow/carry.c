@@ -53,7 +53,7 @@ cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wan
   // TVD infers the value upwind of a cell from its gradient, which only on a regular mesh keeps that within bounds.
   const cs_terms_t terms = terms_of(flow, carried);
   if (carried->convection == CS_CONVECTION_TVD && !flow->grid->geometry.regular)
-    CS_TRY(cs_grid_limit(flow->grid, *field, &terms, carried->gradient));
+    CS_TRY(cs_grid_limit(flow->grid, *field, &terms, carried->limits, carried->gradient));
   field->gradient = carried->gradient;
   return cs_grid_post(flow->grid, 3 * field->stride, carried->gradient);
 }

@@ -17,6 +17,7 @@ typedef struct {
   cs_real_t *face_diffusivity; // by turbulence; NULL in a laminar flow
   cs_conditions_t conditions;
   cs_convection_t convection;
+  cs_limits_t limits; // kept in a steady flow
   double diffusivity, expansion, reference;
   bool positive;      // it stays so, at the price of Euler's method in time
   bool spans_decades; // so its steady imbalance counts against each cell's own value

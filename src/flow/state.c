@@ -4,7 +4,7 @@
 
 #include "flow/flow.h"
 
-// What a flow may have beside its scalars', each of which is a field and two parts.
+// What a flow may have beside its scalars', each of which is a field and up to three parts.
 enum { MAX_FIELDS = 8, MAX_PARTS = 40 };
 
 cs_status_t cs_flow_add_part(cs_flow_t *flow, const char *prefix, const char *name, cs_state_support_t support,
@@ -40,6 +40,8 @@ cs_status_t cs_flow_new_field(cs_flow_t *flow, const char *name, int stride, cs_
 cs_status_t cs_flow_new_carried(cs_flow_t *flow, cs_carried_t *carried)
 {
   CS_TRY(cs_flow_new_field(flow, carried->name, carried->stride, carried->conditions, &carried->values));
+  if (flow->steady && carried->convection == CS_CONVECTION_TVD && !flow->grid->geometry.regular)
+    CS_TRY(cs_flow_new_part(flow, "limits of ", carried->name, CS_ON_CELLS, carried->stride, &carried->limits.shares));
   if (flow->steady)
     return cs_flow_add_part(flow, "peak range of ", carried->name, CS_ON_ALL, 1, &carried->peak_range);
   return carried->positive
@@ -73,7 +75,7 @@ static cs_status_t add_numbers(cs_flow_t *flow)
 
 cs_status_t cs_flow_make_state(cs_flow_t *flow)
 {
-  CS_NEW(&flow->host, flow->parts, MAX_PARTS + 2 * (int64_t)flow->n_scalars);
+  CS_NEW(&flow->host, flow->parts, MAX_PARTS + 3 * (int64_t)flow->n_scalars);
   CS_NEW(&flow->host, flow->fields, MAX_FIELDS + (int64_t)flow->n_scalars);
   CS_TRY(add_numbers(flow));
   CS_TRY(cs_flow_new_carried(flow, &flow->velocity));

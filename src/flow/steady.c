@@ -2,6 +2,8 @@
 #include "flow/flow.h"
 #include "flow/steady_kernels.h"
 
+static const double NEARLY_STEADY = 1e-3; // below this residual, limiters are kept from dithering
+
 // A steady flow renews its pseudo steps, and with them the pressure's matrix, whenever its iterations have doubled, and
 // at least this often.
 enum { RENEWAL_PERIOD = 128 };
@@ -57,6 +59,9 @@ cs_status_t cs_steady_iterate(cs_flow_t *flow)
   const int64_t done = flow->progress.steps;
   const bool renew = (done & (done - 1)) == 0 || done % RENEWAL_PERIOD == 0;
   residual_t mass;
+  flow->velocity.limits.only_tighten = done > 1 && flow->progress.residual < NEARLY_STEADY;
+  for (int s = 0; s < flow->n_scalars; s++)
+    flow->scalars[s].limits.only_tighten = flow->velocity.limits.only_tighten;
   flow->progress.residual = 0;
   CS_TRY(cs_flow_update_rates(flow, renew));
   if (renew)
