@@ -53,16 +53,16 @@ CS_INLINE cs_real_t cs_scheme_rise(cs_convection_t scheme, cs_real_t rise, cs_re
                                          : upwind + sloped;
 }
 
-// Adds what enters the cell through an interior face.
-CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here, cs_convection_t scheme,
-                              cs_passage_t p, cs_real_t gain[])
+// Adds what enters the cell through an interior face. regular is a constant that says so of the mesh, if it is known.
+CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here, bool regular,
+                              cs_convection_t scheme, cs_passage_t p, cs_real_t gain[])
 {
   const cs_real_t biased = cs_scheme_share(scheme, p), share = cs_face_share(g, f);
-  const bool outwards = p.flux > 0, irregular = here->corrected && !g->regular;
+  const bool outwards = p.flux > 0, irregular = here->corrected && !regular && !g->regular;
   const bool follows_slope = here->corrected && biased > 0 && scheme != CS_CONVECTION_UPWIND;
   vec_t skew = vec(0, 0, 0), reach = skew, oblique = skew; // oblique: the part of the area that the two cells miss
   if (irregular || follows_slope) {
-    const vec_t r = cs_to_face(g, f), d = cs_to_other(g, f);
+    const vec_t d = cs_to_neighbour(g, f), r = regular ? vec_scale(share, d) : cs_to_face(g, f);
     skew = vec_add(r, -share, d);
     if (follows_slope)
       reach = scheme == CS_CONVECTION_TVD ? d : outwards ? r : vec_sub(r, d);

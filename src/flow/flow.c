@@ -80,6 +80,8 @@ static cs_status_t allocate_work(cs_flow_t *flow, const cs_flow_setup_t *setup)
   cs_grid_t *grid = flow->grid;
   cs_arena_t *arena = &flow->arena;
   const cs_index_t n = grid->n_with_ghosts;
+  flow->pinned = (cs_arena_t){.stream = flow->stream, .pinned = true};
+  CS_NEW(&flow->pinned, flow->asked_time, 1);
   CS_NEW(arena, flow->formula_time, 1);
   CS_NEW(arena, flow->acceleration, 3 * n);
   CS_NEW(arena, flow->stiffness, n);
@@ -175,6 +177,7 @@ void cs_flow_destroy(cs_flow_t *flow)
 {
   if (!flow)
     return;
+  cs_graph_clear(&flow->formula_graph);
   cs_evaluator_destroy(flow->formulas);
   cs_solver_destroy(flow->pressure_solver);
   cs_matrix_destroy(flow->laplacian);
@@ -182,6 +185,7 @@ void cs_flow_destroy(cs_flow_t *flow)
   cs_equation_destroy(flow->scalar_equation);
   cs_arena_clear(&flow->arena);
   cs_arena_clear(&flow->host);
+  cs_arena_clear(&flow->pinned);
   cs_grid_destroy(flow->grid);
   free(flow);
 }

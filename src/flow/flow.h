@@ -41,7 +41,7 @@ typedef struct cs_turbulence cs_turbulence_t;
 struct cs_flow {
   cs_grid_t *grid;
   cs_stream_t *stream;
-  cs_arena_t arena, host;
+  cs_arena_t arena, host, pinned;
   double density, tolerance_factor, relaxation;
   vec_t gravity, bulk_velocity;
   bool steady, buoyant, closed; // closed: there is no outlet
@@ -55,7 +55,8 @@ struct cs_flow {
   const unsigned char *boundary_types;       // a cs_boundary_type_t for each boundary face
   const cs_turbulence_level_t *inlet_levels; // for each too, if the model wants them
   cs_evaluator_t *formulas;                  // of boundaries and sources
-  cs_real_t *formula_time;
+  cs_real_t *asked_time, *formula_time;      // pinned, and its copy with the arrays
+  cs_graph_t formula_graph;
   bool formulas_change, outlets_change; // with time
 
   cs_real_t *pressure;

@@ -12,7 +12,8 @@ static cs_status_t create_equation(cs_flow_t *flow, const cs_real_t rim_weight[]
 {
   const cs_grid_t *grid = flow->grid;
   CS_NEW(&flow->arena, equation->rim, grid->n_boundary_faces);
-  CS_NEW(&flow->arena, carried->gradient, 3 * (cs_index_t)grid->n_with_ghosts);
+  if (!grid->geometry.regular)
+    CS_NEW(&flow->arena, carried->gradient, 3 * (cs_index_t)grid->n_with_ghosts);
   CS_NEW(&flow->arena, carried->source, grid->n_cells);
   CS_NEW(&flow->arena, carried->sink, grid->n_cells);
   CS_NEW(&flow->arena, carried->face_diffusivity, grid->n_faces);
@@ -78,9 +79,9 @@ static cs_status_t update(cs_flow_t *flow, void *model)
     CS_TRY(cs_launch(flow->stream, &sst_boundaries_kernel, grid->n_boundary_faces, a, false));
   CS_TRY(cs_launch(flow->stream, &sst_omega_at_walls_kernel, grid->n_cells, a, false));
   CS_TRY(cs_grid_post(grid, 1, a->omega.values));
-  CS_TRY(cs_carry_view(flow, &sst->k, true, &k));
-  CS_TRY(cs_carry_view(flow, &sst->omega, true, &omega));
-  CS_TRY(cs_launch(flow->stream, &sst_close_kernel, grid->n_cells, a, false));
+  CS_TRY(cs_carry_view(flow, &sst->k, false, &k));
+  CS_TRY(cs_carry_view(flow, &sst->omega, false, &omega));
+  CS_TRY(cs_grid_on_cells(grid, &sst_close_kernel, a));
   CS_TRY(cs_grid_post(grid, 1, a->f1));
   CS_TRY(cs_grid_post(grid, 1, a->eddy_viscosity));
   CS_TRY(cs_grid_on_faces(grid, &sst_diffusivities_kernel, a));

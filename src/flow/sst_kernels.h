@@ -92,14 +92,30 @@ CS_INLINE cs_real_t sst_strain_squared(const cs_real_t *gradient, cs_index_t cel
                                     vec_load(gradient, 3 * cell + 2)));
 }
 
+// grad k . grad omega. A regular mesh needs the gradients for nothing else, so they are taken here, in one pass.
+CS_INLINE cs_real_t sst_slopes(const sst_args_t *a, cs_index_t cell)
+{
+  const cs_geometry_t *g = &a->geometry;
+  if (!g->regular)
+    return vec_dot(vec_load(a->k.gradient, cell), vec_load(a->omega.gradient, cell));
+  const cs_real_t k = a->k.values[cell], omega = a->omega.values[cell];
+  vec_t of_k = vec(0, 0, 0), of_omega = of_k;
+  CS_FOR_FACES(g, cell, f) {
+    const vec_t area = vec_scale(cs_face_share(g, f), cs_face_area(g, f));
+    const bool at_inlet = f.boundary >= 0 && a->type[f.boundary] == CS_INLET;
+    of_k = vec_add(of_k, (at_inlet ? a->k.rim[f.boundary] : a->k.values[f.other]) - k, area);
+    of_omega = vec_add(of_omega, (at_inlet ? a->omega.rim[f.boundary] : a->omega.values[f.other]) - omega, area);
+  }
+  return vec_dot(of_k, of_omega) / (g->volume[cell] * g->volume[cell]);
+}
+
 // What takes from k or omega is a sink, which cannot take more than there is. Beside a wall the mesh need not resolve
 // the strain, so the wall law gives it.
 CS_KERNEL(sst_close, sst_args_t, a, cell)
 {
   const cs_real_t omega = a->omega.values[cell], k = cs_max(a->k.values[cell], 1e-20 * a->viscosity * omega),
                   y = a->distance[cell];
-  const cs_real_t cross =
-      2 * SST_OUTER_SIGMA_OMEGA * vec_dot(vec_load(a->k.gradient, cell), vec_load(a->omega.gradient, cell)) / omega;
+  const cs_real_t cross = 2 * SST_OUTER_SIGMA_OMEGA * sst_slopes(a, cell) / omega;
   const cs_real_t eddy_size = sqrt(k) / (SST_BETA_STAR * omega * y), viscous = 500 * a->viscosity / (y * y * omega);
   const cs_real_t near = cs_max(eddy_size, viscous), near2 = cs_max(2 * eddy_size, viscous);
   const cs_real_t near1 = cross > 0 ? cs_min(near, 4 * SST_OUTER_SIGMA_OMEGA * k / (cross * y * y)) : near;

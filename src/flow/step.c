@@ -17,18 +17,28 @@ static cs_stepping_t backward_differences(double dt, double last_dt)
   return (cs_stepping_t){dt, (1 + 2 * ratio) / (1 + ratio) / dt, ratio * ratio / (1 + 2 * ratio), ratio};
 }
 
-static cs_status_t evaluate_formulas(cs_flow_t *flow, double time, double dt)
+static cs_status_t queue_formulas(void *context)
 {
-  CS_TRY(cs_arrays_set_scalar(flow->stream, 1, 1, time, 1, &flow->formula_time));
+  cs_flow_t *flow = context;
+  CS_TRY(cs_array_copy(flow->stream, 1, flow->asked_time, flow->formula_time));
   CS_TRY(cs_evaluator_update(flow->formulas, flow->formula_time));
-  return cs_boundaries_apply(flow, dt);
+  return cs_boundaries_apply(flow, flow->stepping.rate > 0 ? 1 / flow->stepping.rate : 0);
+}
+
+// Only an outlet's pressure depends on the step's length. Without one that changes, the launches replay as a graph.
+static cs_status_t evaluate_formulas(cs_flow_t *flow, double time)
+{
+  *flow->asked_time = time;
+  if (flow->outlets_change || flow->stepping.rate == 0)
+    return queue_formulas(flow);
+  return cs_graph_run(flow->stream, &flow->formula_graph, queue_formulas, flow);
 }
 
 static cs_status_t advance(cs_flow_t *flow, double dt)
 {
   const cs_stepping_t stepping = flow->stepping = backward_differences(dt, flow->progress.dt);
   if (flow->formulas_change)
-    CS_TRY(evaluate_formulas(flow, flow->progress.time + dt, 1 / stepping.rate));
+    CS_TRY(evaluate_formulas(flow, flow->progress.time + dt));
   CS_TRY(CS_LAUNCH(flow->stream, history_advance, flow->grid->n_faces, .values = flow->flux, .old = flow->old_flux,
                    .trend = stepping.guess_trend));
   CS_TRY(cs_carry_all(flow));
@@ -161,7 +171,7 @@ static cs_status_t exchange_state(cs_flow_t *flow)
 static cs_status_t refresh(cs_flow_t *flow)
 {
   CS_TRY(exchange_state(flow));
-  CS_TRY(evaluate_formulas(flow, flow->progress.time, 0));
+  CS_TRY(evaluate_formulas(flow, flow->progress.time));
   CS_TRY(cs_boundaries_settle(flow));
   CS_TRY(cs_flow_update_forces(flow));
   return cs_grid_deliver(flow->grid);
@@ -188,6 +198,7 @@ cs_status_t cs_flow_resume(cs_flow_t *flow)
 {
   CS_TRY(cs_copy_bytes(flow->stream, flow->monitor, &flow->seen, sizeof flow->seen));
   CS_TRY(refresh(flow));
+  CS_TRY(cs_stream_wait(flow->stream)); // the next step writes the time that the formulas are reading
   report(flow);
   return flow->steady && flow->steps > 0 ? cs_projection_assemble(flow, flow->pseudo_rate) : CS_OK;
 }
