@@ -18,8 +18,8 @@ static cs_status_t check_terms(const cs_grid_t *grid, const cs_field_t *field, c
 static transport_args_t arguments(const cs_grid_t *grid, const cs_field_t *field, const cs_terms_t *terms,
                                   cs_real_t result[])
 {
-  const int sloped = field->stride + (grid->geometry.regular && field->stride < 6 ? CS_SLOPED : CS_CORRECTED);
-  const int form = cs_scheme_needs_gradient(terms->convection) ? sloped : cs_grid_form(grid, field);
+  const int form =
+      cs_scheme_needs_gradient(terms->convection) ? CS_CORRECTED + field->stride : cs_grid_form(grid, field);
   return (transport_args_t){
       .form = form, .geometry = grid->geometry, .field = *field, .terms = *terms, .result = result};
 }

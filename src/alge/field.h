@@ -51,12 +51,6 @@ CS_INLINE void cs_localize(const cs_field_t *field, int form, cs_index_t cell, c
   cs_local_t name;                        \
   cs_localize(field, form, cell, &name)
 
-// The shares of a gradient that a limiter left last time, if they are kept. Once they may only fall, it cannot dither.
-typedef struct {
-  cs_real_t *shares;
-  bool only_tighten;
-} cs_limits_t;
-
 // A field at a boundary face.
 typedef struct {
   cs_face_kind_t kind;

@@ -9,7 +9,7 @@ typedef struct {
   const cs_real_t *lift;
   cs_real_t scale;
   cs_real_t *gradient;
-  cs_terms_t terms; // with a flux, the limiter is TVD's: it looks a whole cell away, and acts as far as the scheme does
+  cs_terms_t terms; // this and the next are for the limiter
   cs_limits_t limits;
 } gradient_args_t;
 
@@ -74,40 +74,14 @@ CS_KERNEL_FOR(gradient_green_gauss, gradient_args_t, a, cell, form, CS_FORMS)
 
 CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, 1, 3, 6)
 {
-  const cs_geometry_t *g = &a->geometry;
-  const int stride = form;
   CS_LOCAL(here, &a->field, form, cell);
-  cs_real_t gradient[3 * CS_MAX_STRIDE];
-  cs_real_t allowed[CS_MAX_STRIDE][2] = {{0}}, reached[CS_MAX_STRIDE][2] = {{0}}; // the largest fall, and rise
-  cs_real_t strength = a->terms.flux ? 0 : 1;
-  CS_FOR_DERIVATIVES(stride, k)
-    gradient[k] = a->gradient[cell * 3 * stride + k];
-  CS_FOR_FACES(g, cell, f) {
-    cs_real_t rise[CS_MAX_STRIDE];
-    const vec_t r = vec_scale(a->terms.flux ? 2 : 1, cs_to_face(g, f));
-    if (a->terms.flux && f.boundary < 0)
-      strength = cs_max(strength, cs_scheme_share(a->terms.convection, cs_passage(g, f, &a->terms)));
-    cs_rise_to_other(g, f, &here, NULL, rise);
-    CS_FOR_COMPONENTS(stride, k) {
-      const cs_real_t along = vec_dot(vec_load(gradient, k), r);
-      allowed[k][0] = cs_max(allowed[k][0], -rise[k]);
-      allowed[k][1] = cs_max(allowed[k][1], rise[k]);
-      reached[k][0] = cs_max(reached[k][0], -along);
-      reached[k][1] = cs_max(reached[k][1], along);
-    }
-  }
-  CS_FOR_COMPONENTS(stride, k) {
-    cs_real_t share = 1;
-    CS_FOR_COMPONENTS(2, side)
-      if (share * reached[k][side] > allowed[k][side])
-        share = allowed[k][side] / reached[k][side];
-    if (a->limits.shares) {
-      cs_real_t *last = &a->limits.shares[cell * stride + k];
-      share = *last = a->limits.only_tighten ? cs_min(share, *last) : share;
-    }
-    vec_put(gradient, k, vec_scale(1 - strength + strength * share, vec_load(gradient, k)));
-  }
-  cs_store(a->gradient, cell, 3 * stride, gradient);
+  cs_real_t gradient[3 * CS_MAX_STRIDE], shares[CS_MAX_STRIDE];
+  CS_FOR_DERIVATIVES(form, k)
+    gradient[k] = a->gradient[cell * 3 * form + k];
+  cs_limit(&a->geometry, cell, &here, &a->terms, a->limits, gradient, shares);
+  if (a->limits.shares)
+    cs_store_own(a->limits.shares, cell, form, shares);
+  cs_store(a->gradient, cell, 3 * form, gradient);
 }
 
 // The mean of the field's gradient over a cell and its neighbours. A cell on the boundary keeps its own.

@@ -1,8 +1,8 @@
 // The inside of a grid.
 #pragma once
 
-#include "alge/field.h"
 #include "alge/pattern.h"
+#include "alge/transport.h"
 #include "mesh/mesh.h"
 
 struct cs_grid {

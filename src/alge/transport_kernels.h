@@ -2,10 +2,6 @@
 
 #include "alge/transport.h"
 
-// The commonest forms again, for a regular mesh, where only the convection scheme reads the gradient.
-enum { CS_SLOPED = 2 * CS_CORRECTED };
-#define CS_SLOPED_FORMS CS_SLOPED + 1, CS_SLOPED + 3
-
 typedef struct {
   int form;
   cs_geometry_t geometry;
@@ -26,7 +22,7 @@ CS_INLINE void transport_apply(const transport_args_t *a, cs_index_t cell, int f
   CS_FOR_FACES(g, cell, f) {
     const cs_passage_t p = cs_passage(g, f, terms);
     if (f.boundary < 0) {
-      cs_pass_inside(g, f, &here, form > CS_SLOPED, terms->convection, p, gain);
+      cs_pass_inside(g, f, &here, terms->convection, p, gain);
     } else {
       const cs_rim_t rim = cs_rim(g, f, &here);
       CS_FOR_COMPONENTS(stride, k)
@@ -45,7 +41,7 @@ CS_KERNEL_FOR(transport_laplacian, transport_args_t, a, cell, form, CS_FORMS)
   transport_apply(a, cell, form, &terms, a->terms.diffusivity);
 }
 
-CS_KERNEL_FOR(transport_convection, transport_args_t, a, cell, form, CS_FORMS, CS_SLOPED_FORMS)
+CS_KERNEL_FOR(transport_convection, transport_args_t, a, cell, form, CS_FORMS)
 {
   const cs_terms_t terms = {a->terms.flux, a->terms.convection, 0, NULL, 0, NULL, NULL, NULL, NULL, 0};
   transport_apply(a, cell, form, &terms, -1);
@@ -96,7 +92,7 @@ CS_INLINE cs_real_t transport_through_boundary(const transport_args_t *a, cs_fac
 }
 
 // The result is the cell's imbalance, and the matrix is nearly its derivative.
-CS_KERNEL_FOR(transport_assemble, transport_args_t, a, cell, form, CS_FORMS, CS_SLOPED_FORMS)
+CS_KERNEL_FOR(transport_assemble, transport_args_t, a, cell, form, CS_FORMS)
 {
   const cs_geometry_t *g = &a->geometry;
   const cs_terms_t *terms = &a->terms;
@@ -114,7 +110,7 @@ CS_KERNEL_FOR(transport_assemble, transport_args_t, a, cell, form, CS_FORMS, CS_
   CS_FOR_FACES(g, cell, f) {
     const cs_passage_t p = cs_passage(g, f, terms);
     if (f.boundary < 0) {
-      cs_pass_inside(g, f, &here, form > CS_SLOPED, terms->convection, p, gain);
+      cs_pass_inside(g, f, &here, terms->convection, p, gain);
       diagonal -= a->value[f.slot] = f.other == cell ? 0 : transport_coupling(a, f, p, inertia);
     } else {
       diagonal += transport_through_boundary(a, f, &here, p, gain);

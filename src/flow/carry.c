@@ -5,8 +5,9 @@
 
 static const double VELOCITY_TOLERANCE = 1e-3; // of the imbalance that the guess leaves
 static const double SCALAR_TOLERANCE = 1e-4;   // the same; what it leaves is not conserved
-static const double MODEL_TOLERANCE = 1e-2;    // the same, for a step of Euler's method
-static const double STEADY_TOLERANCE = 0.35;   // of that of an iteration
+static const double MODEL_TOLERANCE =
+    1e-2; // the same, for k and omega, and for the velocity that their first order limits
+static const double STEADY_TOLERANCE = 0.35; // of that of an iteration
 
 // Half of what flows back through an outlet counts as fluid at rest: it then brings in no kinetic energy.
 static const double BACKFLOW = 0.5;
@@ -64,13 +65,19 @@ cs_status_t cs_carry_assemble(cs_flow_t *flow, const cs_carried_t *carried, cons
   return cs_equation_assemble(equation_of(flow, carried), field, &terms);
 }
 
+static double tolerance_of(const cs_flow_t *flow, const cs_carried_t *carried)
+{
+  if (flow->steady)
+    return STEADY_TOLERANCE;
+  if (carried != &flow->velocity)
+    return carried->old ? SCALAR_TOLERANCE : MODEL_TOLERANCE;
+  return flow->turbulence && flow->turbulence->calls == &cs_sst ? MODEL_TOLERANCE : VELOCITY_TOLERANCE;
+}
+
 cs_status_t cs_carry_solve(cs_flow_t *flow, cs_carried_t *carried)
 {
   cs_equation_t *equation = equation_of(flow, carried);
-  const double tolerance = flow->steady                 ? STEADY_TOLERANCE
-                           : carried == &flow->velocity ? VELOCITY_TOLERANCE
-                           : carried->old               ? SCALAR_TOLERANCE
-                                                        : MODEL_TOLERANCE;
+  const double tolerance = tolerance_of(flow, carried);
   CS_TRY(
       cs_equation_improve(equation, fmin(tolerance * flow->tolerance_factor, 0.5), carried->positive, carried->values));
   return flow->steady ? cs_steady_note_residual(flow, carried, equation->imbalance) : CS_OK;

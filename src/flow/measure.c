@@ -4,15 +4,18 @@
 
 static measure_args_t arguments(const cs_flow_t *flow, const cs_carried_t *carried, cs_real_t result[])
 {
-  return (measure_args_t){
-      .geometry = flow->grid->geometry,
-      .field = cs_carried_field(carried),
-      .pressure = cs_pressure_field(flow),
-      .terms = {.flux = flow->flux, .diffusivity = carried->diffusivity, .face_diffusivity = carried->face_diffusivity},
-      .lift = flow->lift,
-      .type = flow->boundary_types,
-      .density = flow->density,
-      .result = result};
+  return (measure_args_t){.geometry = flow->grid->geometry,
+                          .field = cs_carried_field(carried),
+                          .pressure = cs_pressure_field(flow),
+                          .terms = {.flux = flow->flux,
+                                    .convection = carried->convection,
+                                    .diffusivity = carried->diffusivity,
+                                    .face_diffusivity = carried->face_diffusivity},
+                          .limits = carried->limits,
+                          .lift = flow->lift,
+                          .type = flow->boundary_types,
+                          .density = flow->density,
+                          .result = result};
 }
 
 static cs_status_t total(cs_flow_t *flow, int boundary, const cs_kernel_t *kernel, const cs_carried_t *carried,
