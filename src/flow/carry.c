@@ -45,15 +45,18 @@ cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wan
 {
   *field = cs_carried_field(carried);
   const bool needed = !flow->grid->geometry.regular || cs_scheme_needs_gradient(carried->convection);
+
+  // TVD has a limiter to steady it, and the compact gradient is the more accurate.
+  const bool limited = carried->convection == CS_CONVECTION_TVD && !flow->grid->geometry.regular;
+  const cs_gradient_method_t method = limited && carried->stride == 1 ? CS_GRADIENT_LEAST_SQUARES : CS_GRADIENT_WIDE;
   if (needed || wanted)
-    CS_TRY(
-        cs_gradient(flow->grid, CS_GRADIENT_WIDE, field->stride, field->values, &field->conditions, carried->gradient));
+    CS_TRY(cs_gradient(flow->grid, method, field->stride, field->values, &field->conditions, carried->gradient));
   if (!needed)
     return CS_OK;
 
   // TVD infers the value upwind of a cell from its gradient, which only on a regular mesh keeps that within bounds.
   const cs_terms_t terms = terms_of(flow, carried);
-  if (carried->convection == CS_CONVECTION_TVD && !flow->grid->geometry.regular)
+  if (limited)
     CS_TRY(cs_grid_limit(flow->grid, *field, &terms, carried->limits, carried->gradient));
   field->gradient = carried->gradient;
   return cs_grid_post(flow->grid, 3 * field->stride, carried->gradient);
