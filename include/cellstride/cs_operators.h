@@ -97,8 +97,9 @@ typedef enum {
   CS_CONVECTION_UPWIND,        /**< first order */
   CS_CONVECTION_LINEAR_UPWIND, /**< this and the next two need the gradient */
   CS_CONVECTION_BLENDED, /**< centred up to a cell Peclet number of 2; beyond, towards a QUICK that makes no energy */
-  CS_CONVECTION_TVD /**< centred up to a cell Peclet number of 2; beyond, towards van Leer's limiter. On an irregular
- mesh it is linear upwind, clipped, and needs a limited gradient to keep bounds */
+  /** Centred up to that number too; beyond, towards van Leer's limiter. On an irregular mesh it is linear upwind,
+     clipped instead, and keeps bounds if the gradient has been limited. */
+  CS_CONVECTION_TVD
 } cs_convection_t;
 
 /** The terms of: rate * (field - rest) + u . grad field - div(diffusivity grad field) = source. Zeros leave any out. */

@@ -67,7 +67,7 @@ static cs_status_t classify(cs_flow_t *flow, const cs_flow_setup_t *setup, const
   CS_NEW(scratch, velocity_kind, n);
   CS_NEW(scratch, pressure_kind, n);
   CS_NEW(scratch, at_outlet, n);
-  int has_outlet = 0, has_symmetry = 0;
+  int has_inlet = 0, has_outlet = 0, has_symmetry = 0;
   for (cs_lnum_t face = 0; face < n; face++) {
     const int condition = layout->condition[face];
     type[face] = (unsigned char)(condition < 0 ? CS_SYMMETRY : setup->conditions[condition].type);
@@ -78,6 +78,7 @@ static cs_status_t classify(cs_flow_t *flow, const cs_flow_setup_t *setup, const
                           : type[face] == CS_SYMMETRY ? CS_FACE_SYMMETRY
                                                       : CS_FACE_FREE;
     at_outlet[face] = type[face] == CS_OUTLET;
+    has_inlet |= type[face] == CS_INLET;
     has_outlet |= type[face] == CS_OUTLET;
     has_symmetry |= type[face] == CS_SYMMETRY;
   }
@@ -85,8 +86,10 @@ static cs_status_t classify(cs_flow_t *flow, const cs_flow_setup_t *setup, const
   CS_NEW_COPY(&flow->arena, flow->velocity.conditions.weight, n, at_outlet);
   CS_NEW_COPY(&flow->arena, flow->pressure_conditions.kind, n, pressure_kind);
   flow->potential_conditions.kind = flow->pressure_conditions.kind;
+  CS_TRY(cs_allreduce(&has_inlet, 1, MPI_INT, MPI_MAX));
   CS_TRY(cs_allreduce(&has_outlet, 1, MPI_INT, MPI_MAX));
   CS_TRY(cs_allreduce(&has_symmetry, 1, MPI_INT, MPI_MAX));
+  flow->fed = has_inlet;
   flow->closed = !has_outlet;
   if (has_symmetry)
     CS_NEW_COPY(&flow->arena, flow->velocity.conditions.kind, n, velocity_kind);
@@ -183,7 +186,7 @@ cs_status_t cs_boundaries_apply(cs_flow_t *flow, double dt)
   boundary_args_t *args = &flow->boundaries->args;
   args->potential_per_pressure = dt / flow->density;
   CS_TRY(cs_launch(flow->stream, &boundary_apply_kernel, n, args, true));
-  if (flow->closed)
+  if (flow->closed && flow->fed)
     CS_TRY(cs_launch(flow->stream, &boundary_spread_excess_kernel, n, args, false));
   return cs_boundaries_apply_scalars(flow);
 }

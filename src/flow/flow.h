@@ -44,7 +44,7 @@ struct cs_flow {
   cs_arena_t arena, host, pinned;
   double density, tolerance_factor, relaxation;
   vec_t gravity, bulk_velocity;
-  bool steady, buoyant, closed; // closed: there is no outlet
+  bool steady, buoyant, fed, closed; // fed: there is an inlet; closed: there is no outlet
 
   cs_carried_t velocity, *scalars;
   int n_scalars;
@@ -139,7 +139,7 @@ cs_status_t cs_projection_balance_pressure(cs_flow_t *flow);
 cs_status_t cs_project(cs_flow_t *flow);
 
 // step.c
-cs_status_t cs_flow_start(cs_flow_t *flow, bool balance_pressure);
+cs_status_t cs_flow_start(cs_flow_t *flow, const cs_flow_setup_t *setup);
 
 static inline cs_field_t cs_carried_field(const cs_carried_t *carried)
 {

@@ -177,14 +177,15 @@ static cs_status_t refresh(cs_flow_t *flow)
   return cs_grid_deliver(flow->grid);
 }
 
-cs_status_t cs_flow_start(cs_flow_t *flow, bool balance_pressure)
+cs_status_t cs_flow_start(cs_flow_t *flow, const cs_flow_setup_t *setup)
 {
-  double imbalance;
+  double imbalance = 0;
   CS_TRY(refresh(flow));
   CS_TRY(cs_fetch(flow->stream, &flow->seen, flow->monitor, sizeof flow->seen));
   CS_TRY(cs_boundaries_check_inflow(flow, false));
-  CS_TRY(cs_projection_start(flow, &imbalance));
-  if (balance_pressure) {
+  if (flow->fed || !cs_values_are_zero(3, setup->initial_velocity))
+    CS_TRY(cs_projection_start(flow, &imbalance));
+  if (cs_values_are_zero(1, &setup->initial_pressure) && (flow->force || flow->seen.boundary_pressure > 0)) {
     CS_TRY(cs_projection_balance_pressure(flow));
     CS_TRY(cs_flow_update_forces(flow));
   }
