@@ -264,7 +264,7 @@ def channel_wale(lab: Lab) -> Findings:
     yield within(f'Channel, Re_tau 395, WALE, {cells:,} cells', 'bulk velocity', 1 / friction, CHANNEL_BULK,
                  0.4 if lab.coarse else 0.06)
     y, u = lab.table('wale', 'lines.csv', 'y', 'mean_velocity_x')
-    yield Curve(CHANNEL_PLOT, 'WALE', (1 + y) * friction * 395 * CHANNEL_BULK, u / friction)
+    yield Curve(CHANNEL_PLOT, 'WALE', (1 + y[1:]) * friction * 395 * CHANNEL_BULK, u[1:] / friction)
 
 
 def backward_step(lab: Lab) -> Findings:

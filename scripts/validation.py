@@ -32,7 +32,7 @@ def draw(curves: list[Curve], path: pathlib.Path) -> None:
         if title == CHANNEL_PLOT:
             axes.set(xscale='log', xlim=(1, 400))
         axes.set_title(title, fontsize=10)
-        axes.legend(frameon=False)
+        axes.legend(frameon=False, fontsize=9)
     page.savefig(path, dpi=90)
 
 

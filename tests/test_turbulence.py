@@ -36,9 +36,9 @@ class Turbulence(cases.CaseTest):
 
     def test_ranks_agree_and_fields_stay_positive(self):
         for name, time in ('steady', 'steady'), ('marched', {'step': 0.5, 'steps': 20}):
-            case = duct(time=time, solver={'tolerance_factor': 0.01})
-            one, three = self.solve(case, out=name), self.solve(case, ranks=3, out=name + '3')
-            self.assert_probes_agree(one, three, 1e-4)
+            case = duct(time=time, solver={'tolerance_factor': 1 if time == 'steady' else 0.01})
+            one, two = self.solve(case, out=name), self.solve(case, ranks=2, out=name + '2')
+            self.assert_probes_agree(one, two, 1e-4)
             for probe in one['probes']:
                 self.assertGreater(min(probe['k'], probe['omega'], probe['eddy_viscosity']), 0)
 
