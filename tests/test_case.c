@@ -52,13 +52,14 @@ TEST(a_case_makes_a_flow_of_ones_own)
 {
   cs_case_t *flow_case;
   cs_flow_t *flow;
-  cs_flow_load_t load;
+  cs_flow_load_t loads[4];
   OK(cs_case_read(write_case(COUETTE).text, &flow_case));
   OK(cs_flow_create(cs_case_mesh(flow_case), test_stream, cs_case_flow_setup(flow_case), &flow));
   for (int step = 0; step < 40; step++)
     OK(cs_flow_step(flow, 0.1));
-  OK(cs_flow_measure(flow, cs_mesh_find_boundary(cs_case_mesh(flow_case), "ymin"), &load, NULL));
-  NEAR(load.force[0], 2, 1e-4);
+  OK(cs_flow_measure(flow, NULL, loads, NULL));
+  NEAR(loads[cs_mesh_find_boundary(cs_case_mesh(flow_case), "ymin")].force[0], 2, 1e-4);
+  NEAR(loads[cs_mesh_find_boundary(cs_case_mesh(flow_case), "ymax")].force[0], -2, 1e-4);
   cs_flow_destroy(flow);
   cs_case_destroy(flow_case);
   remove_case();

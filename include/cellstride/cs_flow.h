@@ -157,8 +157,13 @@ typedef struct {
   double diffusion, convection; /**< both into the fluid; the first is a wall's heat flow over density and capacity */
 } cs_flow_transfer_t;
 
-/** Totals over a boundary of the mesh. transfers, which may be NULL, gets one for each scalar. */
-CS_API cs_status_t cs_flow_measure(cs_flow_t *flow, int boundary, cs_flow_load_t *load, cs_flow_transfer_t transfers[]);
+/**
+ * Totals over the mesh's boundaries, in one pass however many they are. Each array has an entry for every boundary, or
+ * in transfers one for each of its scalars; those that are not wanted get zeros. wanted may be NULL for all, and
+ * transfers for none.
+ */
+CS_API cs_status_t cs_flow_measure(cs_flow_t *flow, const bool wanted[], cs_flow_load_t loads[],
+                                   cs_flow_transfer_t transfers[]);
 
 /** Points at which a flow is sampled, to second order and right up to the boundary. */
 typedef struct cs_probes cs_probes_t;

@@ -79,6 +79,9 @@ struct cs_flow {
 
   cs_real_t *work, *gradient; // 3 and 9 a cell, with ghosts; the second is NULL where nothing needs it
 
+  struct cs_stretch *stretches; // of boundaries, and their totals: pinned, once they are first measured
+  cs_real_t *stretch_totals;
+
   cs_monitor_t *monitor, seen; // on the stream, and its copy on the host
   cs_flow_progress_t progress;
   double steps, peak_speed, possible_speed; // steps is that of progress, as a part of the state

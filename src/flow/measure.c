@@ -1,6 +1,10 @@
 // Forces, flow rates and scalar fluxes by boundary.
+#include "base/comm.h"
 #include "flow/flow.h"
 #include "flow/measure_kernels.h"
+
+// Long boundaries are cut into about this many stretches in all: enough to fill a GPU, and few for the host to add up.
+enum { N_CUTS = 2048 };
 
 static measure_args_t arguments(const cs_flow_t *flow, const cs_carried_t *carried, cs_real_t result[])
 {
@@ -18,31 +22,68 @@ static measure_args_t arguments(const cs_flow_t *flow, const cs_carried_t *carri
                           .result = result};
 }
 
-static cs_status_t total(cs_flow_t *flow, int boundary, const cs_kernel_t *kernel, const cs_carried_t *carried,
-                         void *result)
+static int cut_into_stretches(cs_flow_t *flow, const bool wanted[])
 {
-  const cs_grid_t *grid = flow->grid;
-  measure_args_t args = arguments(flow, carried, grid->totals);
-  args.faces = grid->boundary_faces[boundary];
-  CS_TRY(cs_launch(flow->stream, kernel, grid->mesh->boundaries[boundary].n_faces, &args, true));
-  return cs_grid_take_totals(grid, kernel->n_sums, result);
+  const cs_mesh_t *mesh = flow->grid->mesh;
+  cs_index_t n_faces = 0;
+  for (int b = 0; b < mesh->n_boundaries; b++)
+    n_faces += !wanted || wanted[b] ? mesh->boundaries[b].n_faces : 0;
+  const cs_lnum_t length = CS_WARP * (cs_lnum_t)(n_faces / CS_WARP / N_CUTS + 1);
+  int n = 0;
+  for (int b = 0; b < mesh->n_boundaries; b++) {
+    const cs_lnum_t *faces = flow->grid->boundary_faces[b];
+    for (cs_lnum_t left = !wanted || wanted[b] ? mesh->boundaries[b].n_faces : 0; left > 0; left -= length)
+      flow->stretches[n++] =
+          (cs_stretch_t){faces + mesh->boundaries[b].n_faces - left, left < length ? left : length, b};
+  }
+  return n;
 }
 
-static cs_status_t measure(cs_flow_t *flow, int boundary, cs_flow_load_t *load, cs_flow_transfer_t transfers[])
+// Adds the rank's part of a field's n_totals on boundary b to those at totals[b * stride].
+static cs_status_t add_up(cs_flow_t *flow, int n_stretches, const cs_carried_t *carried, int n_totals,
+                          cs_index_t stride, double totals[])
 {
-  CS_REQUIRE(flow, "flow is NULL");
-  CS_REQUIRE(load, "load is NULL");
-  CS_TRY(cs_grid_check_boundary(flow->grid, boundary));
-  CS_TRY(total(flow, boundary, &measure_load_kernel, &flow->velocity, load));
-  load->y_plus = load->area > 0 ? load->y_plus / load->area : 0;
-  for (int s = 0; transfers && s < flow->n_scalars; s++)
-    CS_TRY(total(flow, boundary, &measure_transfer_kernel, &flow->scalars[s], &transfers[s]));
+  measure_args_t args = arguments(flow, carried, flow->stretch_totals);
+  args.stretches = flow->stretches;
+  args.n_totals = n_totals;
+  CS_TRY(cs_launch_range(flow->stream, &measure_totals_kernel, (cs_range_t){.n = n_stretches, .team = CS_WARP}, &args));
+  CS_TRY(cs_stream_wait(flow->stream));
+  for (int i = 0; i < n_stretches; i++)
+    for (int k = 0; k < n_totals; k++)
+      totals[flow->stretches[i].boundary * stride + k] += flow->stretch_totals[i * n_totals + k];
   return CS_OK;
 }
 
-cs_status_t cs_flow_measure(cs_flow_t *flow, int boundary, cs_flow_load_t *load, cs_flow_transfer_t transfers[])
+static cs_status_t measure(cs_flow_t *flow, const bool wanted[], cs_flow_load_t loads[], cs_flow_transfer_t transfers[])
 {
-  return CS_PUBLIC(measure(flow, boundary, load, transfers));
+  CS_REQUIRE(flow, "flow is NULL");
+  const int n = flow->grid->mesh->n_boundaries;
+  CS_REQUIRE(loads || n == 0, "loads is NULL");
+  if (!flow->stretch_totals) {
+    CS_NEW(&flow->pinned, flow->stretches, N_CUTS + n);
+    CS_NEW(&flow->pinned, flow->stretch_totals, CS_LOAD_TOTALS * (N_CUTS + n));
+  }
+  const int n_stretches = cut_into_stretches(flow, wanted);
+
+  CS_TRY(cs_zero_bytes(NULL, loads, (size_t)n * sizeof *loads));
+  CS_TRY(add_up(flow, n_stretches, &flow->velocity, CS_LOAD_TOTALS, CS_LOAD_TOTALS, (double *)loads));
+  CS_TRY(cs_allreduce(loads, n * CS_LOAD_TOTALS, MPI_DOUBLE, MPI_SUM));
+  for (int b = 0; b < n; b++)
+    loads[b].y_plus = loads[b].area > 0 ? loads[b].y_plus / loads[b].area : 0;
+  if (!transfers || flow->n_scalars == 0)
+    return CS_OK;
+
+  const int stride = flow->n_scalars * CS_TRANSFER_TOTALS;
+  CS_TRY(cs_zero_bytes(NULL, transfers, (size_t)n * (size_t)flow->n_scalars * sizeof *transfers));
+  for (int s = 0; s < flow->n_scalars; s++)
+    CS_TRY(add_up(flow, n_stretches, &flow->scalars[s], CS_TRANSFER_TOTALS, stride, (double *)&transfers[s]));
+  return cs_allreduce(transfers, n * stride, MPI_DOUBLE, MPI_SUM);
+}
+
+cs_status_t cs_flow_measure(cs_flow_t *flow, const bool wanted[], cs_flow_load_t loads[],
+                            cs_flow_transfer_t transfers[])
+{
+  return CS_COLLECTIVE(measure(flow, wanted, loads, transfers));
 }
 
 cs_status_t cs_flow_boundary_values(cs_flow_t *flow, int index, cs_real_t values[])

@@ -4,9 +4,20 @@
 #include "alge/transport.h"
 #include "cellstride/cs_flow.h"
 
+// The doubles of cs_flow_load_t and cs_flow_transfer_t.
+#define CS_LOAD_TOTALS 6
+#define CS_TRANSFER_TOTALS 2
+
+// Some faces of one boundary, which a team sums over.
+typedef struct cs_stretch {
+  const cs_lnum_t *faces;
+  cs_lnum_t n_faces;
+  int boundary;
+} cs_stretch_t;
+
 typedef struct {
   cs_geometry_t geometry;
-  const cs_lnum_t *faces;
+  const cs_stretch_t *stretches;
   cs_field_t field, pressure;
   cs_terms_t terms;
   cs_limits_t limits;
@@ -14,7 +25,8 @@ typedef struct {
   const unsigned char *type; // of boundary faces
   cs_real_t density;
   cs_real_t *result, *y_plus;
-  int stride; // of the field, for its values
+  int stride;   // of the field, for its values
+  int n_totals; // of each stretch
 } measure_args_t;
 
 CS_INLINE cs_rim_t measure_rim(const measure_args_t *a, cs_face_t f, const cs_field_t *field, int stride,
@@ -54,40 +66,46 @@ CS_KERNEL(measure_walls, measure_args_t, a, i)
 }
 
 // Area, flow rate, force and the integral of y+.
-CS_REDUCTION(measure_load, measure_args_t, a, i, total, 6, 0)
+CS_INLINE void measure_add_load(const measure_args_t *a, cs_face_t f, cs_real_t total[])
 {
-  const cs_geometry_t *g = &a->geometry;
-  const cs_face_t f = cs_face_at(g, g->n_interior_faces + a->faces[i]);
   const cs_rim_t pressure = measure_rim(a, f, &a->pressure, 1, a->lift);
   const cs_real_t pushing = pressure.value[0] + (a->lift ? pressure.weight * a->lift[f.id] : 0);
-  const vec_t area = cs_face_area(g, f), friction = measure_friction(a, f);
+  const vec_t area = cs_face_area(&a->geometry, f), friction = measure_friction(a, f);
   const vec_t force = vec_add(vec_scale(pushing, area), a->density * vec_norm(area), friction);
   cs_real_t y_plus;
   measure_shear(a, f, friction, &y_plus);
   total[0] += vec_norm(area);
   total[1] += a->terms.flux[f.id];
-  total[5] += vec_norm(area) * y_plus;
   vec_put(total + 2, 0, vec_add(vec_load(total + 2, 0), 1, force));
-}
-
-CS_FINISH(measure_load, a, total)
-{
-  cs_store_own(a->result, 0, 6, total);
+  total[5] += vec_norm(area) * y_plus;
 }
 
 // Diffusion and convection.
-CS_REDUCTION(measure_transfer, measure_args_t, a, i, total, 2, 0)
+CS_INLINE void measure_add_transfer(const measure_args_t *a, cs_face_t f, cs_real_t total[])
 {
-  const cs_face_t f = cs_face_at(&a->geometry, a->geometry.n_interior_faces + a->faces[i]);
   const cs_passage_t p = cs_passage(&a->geometry, f, &a->terms);
   const cs_rim_t rim = measure_rim(a, f, &a->field, 1, NULL);
   total[0] += p.diffusion * (rim.value[0] - rim.inside[0]);
   total[1] -= p.flux * (rim.inside[0] + cs_outflow_share(p, &rim) * (rim.value[0] - rim.inside[0]));
 }
 
-CS_FINISH(measure_transfer, a, total)
+// A warp to each stretch.
+CS_KERNEL_FOR(measure_totals, measure_args_t, a, i, n_totals, CS_LOAD_TOTALS, CS_TRANSFER_TOTALS)
 {
-  cs_store_own(a->result, 0, 2, total);
+  const cs_stretch_t stretch = a->stretches[i];
+  cs_real_t total[CS_LOAD_TOTALS] = {0};
+  CS_FOR_SHARE(k, 0, stretch.n_faces, CS_WARP) {
+    const cs_face_t f = cs_face_at(&a->geometry, a->geometry.n_interior_faces + stretch.faces[k]);
+    if (n_totals == CS_LOAD_TOTALS)
+      measure_add_load(a, f, total);
+    else
+      measure_add_transfer(a, f, total);
+  }
+  CS_FOR_COMPONENTS(n_totals, k) {
+    const cs_real_t sum = cs_team_sum(total[k], CS_WARP);
+    if (cs_team_leads(CS_WARP))
+      a->result[i * n_totals + k] = sum;
+  }
 }
 
 // The field on every boundary face.

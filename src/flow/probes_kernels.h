@@ -1,6 +1,7 @@
 #pragma once
 
 #include "alge/field.h"
+#include "flow/locate.h"
 
 typedef struct {
   int stride;
@@ -8,8 +9,7 @@ typedef struct {
   cs_field_t field;
   const cs_real_t *lift, *force; // of the pressure, or NULL
   cs_real_t density;
-  const cs_lnum_t *cells;
-  const cs_real_t *offsets; // from their centres
+  const cs_hit_t *hits;
   cs_real_t *values;
 } probe_args_t;
 
@@ -17,8 +17,8 @@ typedef struct {
 CS_KERNEL_FOR(probe_sample, probe_args_t, a, i, stride, 1, 3, 6)
 {
   const cs_geometry_t *g = &a->geometry;
-  const cs_lnum_t cell = a->cells[i];
-  const vec_t offset = vec_load(a->offsets, i);
+  const cs_lnum_t cell = a->hits[i].cell;
+  const vec_t offset = vec_load(a->hits[i].offset, 0);
   cs_local_t here;
   cs_real_t bend[CS_MAX_STRIDE] = {0}, furthest = 0;
   cs_least_squares(g, cell, &a->field, stride, a->lift, &here);

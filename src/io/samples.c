@@ -86,10 +86,9 @@ static cs_status_t sample_points(const cs_samples_t *samples, const cs_point_sam
 cs_status_t cs_samples_take(cs_samples_t *samples, bool all)
 {
   const cs_case_t *c = samples->c;
-  for (int b = 0, n = cs_mesh_n_boundaries(c->reader.mesh); b < n; b++)
-    if (samples->wanted[b])
-      CS_TRY(cs_flow_measure(samples->flow, b, &samples->loads[b],
-                             c->output.fluxes.n > 0 ? samples->transfers + (int64_t)b * c->flow.n_scalars : NULL));
+  if (c->output.forces.n + c->output.flow_rates.n + c->output.fluxes.n > 0)
+    CS_TRY(cs_flow_measure(samples->flow, samples->wanted, samples->loads,
+                           c->output.fluxes.n > 0 ? samples->transfers : NULL));
   if (all || c->output.probe_history)
     CS_TRY(sample_points(samples, &samples->probes));
   return all ? sample_points(samples, &samples->lines) : CS_OK;
