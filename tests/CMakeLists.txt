@@ -1,5 +1,6 @@
 # Each test_NAME.c (or .cu) is a CUnit suite of one program, and each test_NAME.py a script that runs the commands.
-# A file's first lines may say where it runs: "ranks: 1 3" (default 1) and "devices: cpu" (default cpu gpu).
+# A file's first lines may say where it runs: "ranks: 1 3" (default 1), "devices: cpu" (default cpu gpu), and
+# "sanitized: no" to leave it out of a build with sanitizers.
 
 pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
 find_program(CELLSTRIDE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "The Python that has the system's packages")
@@ -33,6 +34,9 @@ set(environment
   LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0
   XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache CELLSTRIDE_BUILD=${PROJECT_BINARY_DIR}
   CELLSTRIDE_SHARED=${PROJECT_SOURCE_DIR}/../shared)
+if(TARGET cellstride-emulate)
+  list(APPEND environment CELLSTRIDE_NVCC=${CMAKE_CUDA_COMPILER})
+endif()
 
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 list(FILTER sources INCLUDE REGEX "/test_[^/]*$")
@@ -40,6 +44,10 @@ foreach(file ${sources} ${scripts})
   string(REGEX REPLACE "^.*/test_([^/.]*)\\.[a-z]+$" "\\1" suite ${file})
   read_setting(${file} ranks 1)
   read_setting(${file} devices "cpu gpu")
+  read_setting(${file} sanitized yes)
+  if(CELLSTRIDE_SANITIZE AND NOT sanitized)
+    continue()
+  endif()
   foreach(device ${devices})
     foreach(n ${ranks})
       set(name ${suite}.${device}.${n})

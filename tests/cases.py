@@ -9,9 +9,11 @@ import sys
 import tempfile
 import unittest
 
-COMMAND = pathlib.Path(os.environ['CELLSTRIDE_BUILD'], 'bin', 'cellstride').resolve()
+ROOT = pathlib.Path(__file__).resolve().parent.parent
+BUILD = pathlib.Path(os.environ['CELLSTRIDE_BUILD']).resolve()
+COMMAND = BUILD / 'bin' / 'cellstride'
 DEVICE = os.environ.get('CELLSTRIDE_TEST_DEVICE', 'cpu')
-EXAMPLES = pathlib.Path(__file__).resolve().parent.parent / 'examples'
+EXAMPLES = ROOT / 'examples'
 SHARED = pathlib.Path(os.environ.get('CELLSTRIDE_SHARED', '../shared')).resolve()
 SKIPPED = 77
 
@@ -23,6 +25,13 @@ def cavity(**sections):
             'boundaries': {'ymax': {'type': 'wall', 'velocity': [1, 0]}, '*': {'type': 'wall'}},
             'time': {'step': 0.05, 'steps': 10},
             **sections}
+
+
+def run(*command, **environment):
+    """The output of a command, which must succeed."""
+    done = subprocess.run(command, env={**os.environ, **environment}, capture_output=True, text=True, timeout=500)
+    assert done.returncode == 0, f'{command}\n{done.stdout}{done.stderr}'
+    return done.stdout
 
 
 def read_csv(path):

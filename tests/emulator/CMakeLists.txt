@@ -11,7 +11,7 @@ target_link_libraries(emulated-arrays PRIVATE cellstride m)
 function(add_emulated_test name script)
   add_test(NAME ${name} COMMAND ${CELLSTRIDE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS emulated TIMEOUT 600
-    ENVIRONMENT "${environment};CELLSTRIDE_TEST_DEVICE=gpu;CELLSTRIDE_NVCC=${CMAKE_CUDA_COMPILER}")
+    ENVIRONMENT "${environment};CELLSTRIDE_TEST_DEVICE=gpu")
 endfunction()
 
 add_emulated_test(emulator test_tool.py)
