@@ -2,7 +2,11 @@
 # A file's first lines may say where it runs: "ranks: 1 3" (default 1), "devices: cpu" (default cpu gpu), and
 # "sanitized: no" to leave it out of a build with sanitizers.
 
-pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
+pkg_check_modules(CUNIT IMPORTED_TARGET cunit)
+if(NOT CUNIT_FOUND)
+  message(STATUS "Leaving out the tests, which need CUnit")
+  return()
+endif()
 find_program(CELLSTRIDE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "The Python that has the system's packages")
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
@@ -12,10 +16,6 @@ if(CS_HAVE_CUDA)
 endif()
 add_executable(cellstride-tests ${sources})
 target_link_libraries(cellstride-tests PRIVATE cellstride_objects PkgConfig::CUNIT)
-
-# Built on request, with Clang.
-add_executable(cellstride-fuzz-mesh EXCLUDE_FROM_ALL fuzz/fuzz_mesh.c mesh_files.c)
-target_link_libraries(cellstride-fuzz-mesh PRIVATE cellstride_objects -fsanitize=fuzzer)
 
 function(read_setting file name default)
   file(STRINGS ${file} line LIMIT_INPUT 1000 REGEX "^(//|#) ${name}: ")
@@ -38,6 +38,17 @@ if(TARGET cellstride-emulate)
   list(APPEND environment CELLSTRIDE_NVCC=${CMAKE_CUDA_COMPILER})
 endif()
 
+# A test has its cores to itself: ranks that wait for each other beside another test's work would lose most of their turns.
+# The costliest start first.
+function(add_labelled_test name label device cores cost)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 600 COST ${cost}
+    PROCESSORS ${cores} ENVIRONMENT "${environment};CELLSTRIDE_TEST_DEVICE=${device}")
+  if(NOT label STREQUAL gpu)
+    set_tests_properties(${name} PROPERTIES PROCESSOR_AFFINITY ON)
+  endif()
+endfunction()
+
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 list(FILTER sources INCLUDE REGEX "/test_[^/]*$")
 foreach(file ${sources} ${scripts})
@@ -47,17 +58,21 @@ foreach(file ${sources} ${scripts})
   read_setting(${file} sanitized yes)
   if(CELLSTRIDE_SANITIZE AND NOT sanitized)
     continue()
+  elseif(NOT CS_HAVE_CUDA)
+    list(REMOVE_ITEM devices gpu)
   endif()
   foreach(device ${devices})
     foreach(n ${ranks})
-      set(name ${suite}.${device}.${n})
+      # After a rank's status other than 0, which a skip is, mpirun would wait for two seconds.
+      set(command ${CMAKE_COMMAND} -E env OMPI_MCA_odls_base_sigkill_timeout=0
+        ${MPIEXEC_EXECUTABLE} -n ${n} $<TARGET_FILE:cellstride-tests> ${suite})
       if(file MATCHES "py$")
-        add_test(NAME ${name} COMMAND ${CELLSTRIDE_PYTHON} ${file})
+        add_labelled_test(${suite}.${device}.${n} ${device} ${device} 1 2 ${CELLSTRIDE_PYTHON} ${file})
+      elseif(device STREQUAL cpu AND n EQUAL 1)
+        add_labelled_test(${suite}.cpu.1 cpu cpu 2 4 ${command}) # with threads that run at once
       else()
-        add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} -n ${n} $<TARGET_FILE:cellstride-tests> ${suite})
+        add_labelled_test(${suite}.${device}.${n} ${device} ${device} 1 1 ${command})
       endif()
-      set_tests_properties(${name} PROPERTIES LABELS ${device} SKIP_RETURN_CODE 77 TIMEOUT 600
-        ENVIRONMENT "${environment};CELLSTRIDE_TEST_DEVICE=${device}")
     endforeach()
   endforeach()
 endforeach()
@@ -70,6 +85,6 @@ endif()
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.c)
 foreach(file ${fuzzers})
   get_filename_component(name ${file} NAME_WE)
-  add_executable(fuzz-${name} EXCLUDE_FROM_ALL ${file})
+  add_executable(fuzz-${name} EXCLUDE_FROM_ALL ${file} $<$<STREQUAL:${name},mesh>:mesh_files.c>)
   target_link_libraries(fuzz-${name} PRIVATE cellstride_objects -fsanitize=fuzzer)
 endforeach()

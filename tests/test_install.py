@@ -1,23 +1,16 @@
 # devices: cpu
+# sanitized: no
 """Installs the build, moves the install, and builds and runs the example against it outside the checkout."""
-import os
 import pathlib
 import re
 import shlex
 import shutil
-import subprocess
 import tempfile
 import unittest
 
-BUILD = pathlib.Path(os.environ['CELLSTRIDE_BUILD']).resolve()
-SANITIZED = 'CELLSTRIDE_SANITIZE:BOOL=ON' in (BUILD / 'CMakeCache.txt').read_text()
-FLAGS = ['-Wall', '-Wextra', '-pedantic', '-Werror'] + ['-fsanitize=address,undefined'] * SANITIZED
+from cases import BUILD, ROOT, run
 
-
-def run(*command, **environment):
-    done = subprocess.run(command, env={**os.environ, **environment}, capture_output=True, text=True, timeout=300)
-    assert done.returncode == 0, f'{command}\n{done.stdout}{done.stderr}'
-    return done.stdout
+FLAGS = ['-Wall', '-Wextra', '-pedantic', '-Werror']
 
 
 class InstallTest(unittest.TestCase):
@@ -53,9 +46,13 @@ class InstallTest(unittest.TestCase):
         shown = set(run('nm', '-D', '--defined-only', '--format=just-symbols', self.library).split())
         self.assertEqual(shown, declared)
 
-    def test_programs_find_their_library(self):
-        for program in 'cellstride', 'cellstride-bench':
-            self.assertRegex(run(self.prefix / 'bin' / program, '--version'), rf'^{program} \d')
+    def test_programs_and_scripts_give_help_and_one_version(self):
+        scripts = [path for path in (ROOT / 'scripts').iterdir() if path.is_file() and not path.suffix]
+        programs = list((self.prefix / 'bin').iterdir())
+        self.assertGreaterEqual(len(programs), 2)
+        for program in programs + scripts:
+            self.assertRegex(run(program, '--help'), f'^[Uu]sage: .*{program.name}')
+        self.assertEqual(len({run(program, '--version').split()[1] for program in programs + scripts}), 1)
 
 
 if __name__ == '__main__':

@@ -9,9 +9,7 @@ endforeach()
 target_link_libraries(emulated-arrays PRIVATE cellstride m)
 
 function(add_emulated_test name script)
-  add_test(NAME ${name} COMMAND ${CELLSTRIDE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS emulated TIMEOUT 600
-    ENVIRONMENT "${environment};CELLSTRIDE_TEST_DEVICE=gpu")
+  add_labelled_test(${name} emulated gpu 1 3 ${CELLSTRIDE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
 endfunction()
 
 add_emulated_test(emulator test_tool.py)

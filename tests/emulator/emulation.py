@@ -3,7 +3,6 @@ import os
 import pathlib
 import re
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 
 BIN = pathlib.Path(os.environ['CELLSTRIDE_BUILD'], 'bin').resolve()
 MECHANISMS = ['ipdom', 'barrier', 'frontier', 'sorted-stack']
@@ -23,11 +22,7 @@ def checksums(result):
 
 def under_each_mechanism(command_for, ranks):
     """Runs a command with a report under each mechanism, where it must succeed."""
-    def run(mechanism):
-        return emulate(*command_for(mechanism), mechanism=mechanism, report=True, ranks=ranks)
-
-    with ThreadPoolExecutor(max(1, len(os.sched_getaffinity(0)) // ranks)) as pool:
-        results = list(pool.map(run, MECHANISMS))
+    results = [emulate(*command_for(name), mechanism=name, report=True, ranks=ranks) for name in MECHANISMS]
     for mechanism, result in zip(MECHANISMS, results):
         if result.returncode != 0:
             raise AssertionError(f'status {result.returncode} under {mechanism}:\n{result.stdout}{result.stderr}')

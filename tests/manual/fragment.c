@@ -23,9 +23,9 @@ static void run(cs_stream_t *stream, cs_mesh_t *mesh, cs_grid_t *grid)
   const cs_conditions_t conditions = {0};
   cs_stream_t *compute = stream, *output = stream;
   FILE *log = stdout;
-  {
+  if (stream) { // a scope, in which the fragment may declare these names anew
 #include "fragment.inc"
-  } cs_stream_wait(stream);
+  }
 }
 
 int main(void)
@@ -37,4 +37,5 @@ int main(void)
   cs_mesh_create_box(&(cs_box_t){.dimension = 2, .max = {1, 1}, .cells = {SIDE, SIDE}}, NULL, &mesh);
   cs_grid_create(mesh, stream, &grid);
   run(stream, mesh, grid);
+  return cs_stream_wait(stream);
 }

@@ -33,7 +33,7 @@ file(RELATIVE_PATH from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FUL
 set_target_properties(cellstride-emulate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set_target_properties(cellstride-emulated-runtime cellstride-emulated-driver PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${from_command})
-target_compile_definitions(cellstride-emulate PRIVATE LIBRARY_FOLDER="${from_command}"
+target_compile_definitions(cellstride-emulate PRIVATE CELLSTRIDE_VERSION="${PROJECT_VERSION}" LIBRARY_FOLDER="${from_command}"
   RUNTIME_FILE="$<TARGET_FILE_NAME:cellstride-emulated-runtime>" DRIVER_FILE="$<TARGET_FILE_NAME:cellstride-emulated-driver>")
 install(TARGETS cellstride-emulate)
 install(TARGETS cellstride-emulated-runtime cellstride-emulated-driver LIBRARY DESTINATION ${folder})

@@ -16,6 +16,7 @@ static const char usage[] =
     "Runs a program's CUDA kernels on the CPU, and stops at the first fault.\n"
     "  --reconverge  where the lanes of a warp meet again after a branch (default: ipdom)\n"
     "  --report      prints each kernel's counts at the end\n"
+    "  --help, --version\n"
     "Compile the program with: nvcc -arch=sm_90 -cudart shared --no-compress -lineinfo\n";
 
 static char *library_path(const char *name)
@@ -50,6 +51,7 @@ int main(int argc, char **argv)
   static const struct option options[] = {{"reconverge", required_argument, NULL, 'm'},
                                           {"report", no_argument, NULL, 'r'},
                                           {"help", no_argument, NULL, 'h'},
+                                          {"version", no_argument, NULL, 'v'},
                                           {0}};
   const char *mechanism = mechanisms[0]->name;
   unsetenv(REPORT_VARIABLE);
@@ -58,6 +60,9 @@ int main(int argc, char **argv)
       mechanism = optarg;
     } else if (option == 'r') {
       setenv(REPORT_VARIABLE, "1", true);
+    } else if (option == 'v') {
+      puts("cellstride-emulate " CELLSTRIDE_VERSION);
+      return EXIT_SUCCESS;
     } else {
       fputs(usage, option == 'h' ? stdout : stderr);
       return option == 'h' ? EXIT_SUCCESS : EXIT_BAD_INPUT;

@@ -1,5 +1,4 @@
-// A libFuzzer target for both mesh readers; docs/meshes.md gives its commands. An input is a Gmsh file, or the five
-// files of a polyMesh with a mark after each.
+// Both mesh readers. An input is a Gmsh file, or the five files of a polyMesh with a mark after each.
 #include <cellstride.h>
 #include <stdio.h>
 #include <stdlib.h>
