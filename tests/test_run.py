@@ -134,7 +134,7 @@ class Folder(cases.CaseTest):
     def test_results_go_beside_the_case(self):
         command = self.command(cavity(output={'fields': False, 'checkpoint': False}))
         subprocess.run(command[:command.index('-o')], cwd='/', check=True, capture_output=True)
-        self.assertEqual(self.names(), ['history.csv', 'summary.json'])
+        self.assertEqual(self.names(), ['history.csv', 'report.html', 'summary.json'])
 
     def test_an_earlier_run_is_left_alone(self):
         first = self.solve(cavity())
@@ -147,7 +147,7 @@ class Folder(cases.CaseTest):
         kept = ['fields/mine.vtu', 'fields/step_000005.vtu.png', 'notes.txt']
         for name in kept:
             (self.results / name).write_text('mine')
-        self.solve(cavity(output={'fields': False, 'checkpoint': False}), '--overwrite')
+        self.solve(cavity(output={'fields': False, 'checkpoint': False, 'report': False}), '--overwrite')
         self.assertEqual(self.names(), sorted([*kept, 'fields', 'history.csv', 'summary.json']))
 
     def test_a_folder_that_cannot_be_made_fails_the_run(self):

@@ -60,6 +60,7 @@ typedef struct {
   int n_derived;
   cs_derived_field_t *derived;
   cs_schedule_t fields, checkpoint;
+  bool report;
 } cs_case_output_t;
 
 struct cs_case {

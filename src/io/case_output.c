@@ -154,9 +154,9 @@ cs_status_t cs_case_read_output(cs_case_t *c, const cs_item_t *root)
   cs_reader_t *reader = &c->reader;
   cs_case_output_t *output = &c->output;
   const cs_item_t *section = cs_item_find(root, "output"), *fluxes = cs_item_find(section, "fluxes");
-  *output = (cs_case_output_t){.checkpoint.minutes = DEFAULT_CHECKPOINT_MINUTES};
+  *output = (cs_case_output_t){.checkpoint.minutes = DEFAULT_CHECKPOINT_MINUTES, .report = true};
   CS_TRY(cs_read_map(section, CS_WORDS("probes", "probe_history", "lines", "forces", "flow_rates", "fluxes", "fields",
-                                       "derived", "checkpoint")));
+                                       "derived", "checkpoint", "report")));
   CS_TRY(read_probes(reader, cs_item_find(section, "probes"), &output->probes));
   CS_TRY(cs_read_bool(cs_item_find(section, "probe_history"), &output->probe_history));
   CS_TRY(read_lines(reader, cs_item_find(section, "lines"), output));
@@ -167,5 +167,6 @@ cs_status_t cs_case_read_output(cs_case_t *c, const cs_item_t *root)
     return cs_item_fail(fluxes, "fluxes are of scalars, and the case has none; flow_rates gives the fluid's");
   CS_TRY(read_schedule(c, cs_item_find(section, "fields"), &output->fields));
   CS_TRY(read_schedule(c, cs_item_find(section, "checkpoint"), &output->checkpoint));
+  CS_TRY(cs_read_bool(cs_item_find(section, "report"), &output->report));
   return read_derived(c, cs_item_find(section, "derived"));
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/format.h"
 #include "rtc/text.h"
 
 cs_path_t cs_path(const char *format, ...)
@@ -71,9 +72,10 @@ cs_status_t cs_file_replace(const char *path, cs_printer_t *print, const void *c
   FILE *file = fopen(cs_draft_of(path).text, "we");
   if (!file)
     return cs_cannot_write(path);
-  print(file, context);
-  const bool written = !fflush(file) && !ferror(file) && !fsync(fileno(file));
-  const cs_status_t status = written ? CS_OK : cs_cannot_write(path);
+  CS_PLAIN_LOCALE;
+  cs_status_t status = print(file, context);
+  if (status == CS_OK && (fflush(file) || ferror(file) || fsync(fileno(file))))
+    status = cs_cannot_write(path);
   fclose(file);
   return cs_draft_settle(path, status);
 }

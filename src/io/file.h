@@ -24,6 +24,6 @@ bool cs_read_at(int file, void *bytes, size_t size, uint64_t offset);
 cs_path_t cs_draft_of(const char *path);
 cs_status_t cs_draft_settle(const char *path, cs_status_t status);
 
-// Replaces a file with what print prints.
-typedef void cs_printer_t(FILE *file, const void *context);
+// Replaces a file with what print prints, which it does in the plain locale.
+typedef cs_status_t cs_printer_t(FILE *file, const void *context);
 cs_status_t cs_file_replace(const char *path, cs_printer_t *print, const void *context);

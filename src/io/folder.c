@@ -19,7 +19,7 @@ enum { MAX_FOLDER_LENGTH = PATH_MAX - 128 };
 static const struct {
   const char *name;
   bool continues;
-} files[] = {{CS_CHECKPOINT_FILE, true}, {CS_SUMMARY_FILE, false}, {CS_LINES_FILE, false},
+} files[] = {{CS_CHECKPOINT_FILE, true}, {CS_SUMMARY_FILE, false}, {CS_LINES_FILE, false},    {CS_REPORT_FILE, false},
              {CS_HISTORY_FILE, true},    {CS_FIELDS_FILE, true},   {CS_BOUNDARIES_FILE, true}};
 
 enum { N_FILES = sizeof files / sizeof *files };

@@ -6,6 +6,7 @@
 
 #define CS_CHECKPOINT_FILE "checkpoint.bin"
 #define CS_SUMMARY_FILE "summary.json"
+#define CS_REPORT_FILE "report.html"
 #define CS_HISTORY_FILE "history.csv"
 #define CS_LINES_FILE "lines.csv"
 #define CS_FIELDS_FILE "fields.pvd"

@@ -1,6 +1,5 @@
 #include "io/format.h"
 
-#include <locale.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -14,33 +13,22 @@ static void open_plain_locale(void)
   plain = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-// Returns the thread's locale until now.
-static locale_t use_plain_locale(void)
+locale_t cs_locale_enter(void)
 {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, open_plain_locale);
   return uselocale(plain);
 }
 
-cs_digits_t cs_digits(double value)
+void cs_locale_leave(const locale_t *before)
 {
-  const locale_t before = use_plain_locale();
-  cs_digits_t digits;
-  snprintf(digits.text, sizeof digits.text, "%.17g", value);
-  if (strstr(digits.text, "000") || strstr(digits.text, "999")) { // as in 0.10000000000000001
-    cs_digits_t fewer;
-    snprintf(fewer.text, sizeof fewer.text, "%.15g", value);
-    if (strtod(fewer.text, NULL) == value)
-      digits = fewer;
-  }
-  uselocale(before);
-  return digits;
+  uselocale(*before);
 }
 
 // The characters of special go through format.
 static void put_escaped(FILE *file, const char *text, const char *special, const char *format)
 {
-  const locale_t before = use_plain_locale();
+  CS_PLAIN_LOCALE;
   for (const char *end = text + strlen(text); text < end;) {
     wchar_t code;
     const size_t length = mbrtowc(&code, text, (size_t)(end - text), &(mbstate_t){0});
@@ -53,7 +41,6 @@ static void put_escaped(FILE *file, const char *text, const char *special, const
       fwrite(text, 1, length, file);
     text += valid ? length : 1;
   }
-  uselocale(before);
 }
 
 void cs_put_json(FILE *file, const char *text)

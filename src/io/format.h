@@ -1,16 +1,17 @@
-// Numbers and users' names as they go into files, whatever the program's locale.
+// Users' names as they go into files, whatever the program's locale.
 #pragma once
 
+#include <locale.h>
 #include <stdio.h>
 
 #include "base/arena.h"
 
-typedef struct {
-  char text[32];
-} cs_digits_t;
+// Until the end of the scope, the thread has decimal points, English capitals and UTF-8.
+#define CS_PLAIN_LOCALE \
+  __attribute__((cleanup(cs_locale_leave), unused)) const locale_t locale_before_ = cs_locale_enter()
 
-// Few digits that read back as the same bits.
-cs_digits_t cs_digits(double value);
+locale_t cs_locale_enter(void);
+void cs_locale_leave(const locale_t *before);
 
 // Each writes text as one value of its format: a string, an attribute without its quotes, or a cell. Control characters
 // and bytes that are not UTF-8 become U+FFFD.

@@ -2,12 +2,16 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "io/digits.h"
 #include "io/folder.h"
 #include "io/format.h"
+
+enum { BLOCK = 1 << 16 };
 
 typedef struct {
   const char *heading; // as it stands in the file
@@ -130,7 +134,14 @@ typedef struct {
   size_t n_added;
 } beginning_t;
 
-static void print_beginning(FILE *file, const void *context)
+// The length of the earlier file's next row, or 0 if that is cut short or comes too late.
+static ssize_t read_kept_row(const beginning_t *b, cs_text_t *row)
+{
+  const ssize_t length = b->earlier ? getline(&row->data, &row->capacity, b->earlier) : 0;
+  return length > 0 && strchr(row->data, '\n') && strtoll(row->data, NULL, 10) <= b->last_step ? length : 0;
+}
+
+static cs_status_t print_beginning(FILE *file, const void *context)
 {
   const beginning_t *b = context;
   size_t n;
@@ -141,22 +152,38 @@ static void print_beginning(FILE *file, const void *context)
   fputc('\n', file);
 
   CS_TEXT(row);
-  while (b->earlier && getline(&row.data, &row.capacity, b->earlier) > 0 && strchr(row.data, '\n') &&
-         strtoll(row.data, NULL, 10) <= b->last_step) {
+  while (read_kept_row(b, &row)) {
     fwrite(row.data, 1, strcspn(row.data, "\r\n"), file);
     for (size_t i = 0; i < b->n_added; i++)
-      fputc(',', file);
+      putc_unlocked(',', file);
     fputc('\n', file);
   }
+  return b->earlier && ferror(b->earlier) ? cs_cannot_write(b->history->path.text) : CS_OK;
 }
 
+// The file is copied only if it gains columns.
 static cs_status_t begin_file(cs_history_t *history, FILE *earlier, int64_t step)
 {
-  CS_TEXT(header);
+  CS_TEXT(line);
   beginning_t beginning = {.history = history, .earlier = earlier, .last_step = step};
-  if (earlier && getline(&header.data, &header.capacity, earlier) > 0)
-    CS_TRY(adopt_columns(history, header.data, &beginning.n_added));
-  return cs_file_replace(history->path.text, print_beginning, &beginning);
+  off_t size = earlier ? getline(&line.data, &line.capacity, earlier) : 0;
+  const bool has_header = size > 0 && line.data[size - 1] == '\n';
+  if (has_header)
+    CS_TRY(adopt_columns(history, line.data, &beginning.n_added));
+  if (!has_header || beginning.n_added > 0)
+    return cs_file_replace(history->path.text, print_beginning, &beginning);
+  for (ssize_t length; (length = read_kept_row(&beginning, &line));)
+    size += length;
+  return ferror(earlier) || truncate(history->path.text, size) ? cs_cannot_write(history->path.text) : CS_OK;
+}
+
+// Reads in blocks that suit a long history.
+static FILE *open_to_read(const cs_history_t *history, char buffer[BLOCK])
+{
+  FILE *file = fopen(history->path.text, "re");
+  if (file)
+    setvbuf(file, buffer, _IOFBF, BLOCK);
+  return file;
 }
 
 cs_status_t cs_history_open(cs_history_t *history, const char *folder, const cs_samples_t *samples, int64_t step)
@@ -166,13 +193,15 @@ cs_status_t cs_history_open(cs_history_t *history, const char *folder, const cs_
   CS_TRY(add_boundary_columns(history, samples));
   CS_TRY(add_probe_columns(history, samples));
 
-  FILE *earlier = fopen(history->path.text, "re");
+  char buffer[BLOCK];
+  FILE *earlier = open_to_read(history, buffer);
   if (!earlier && errno != ENOENT)
     return cs_cannot_write(history->path.text);
   const cs_status_t status = begin_file(history, earlier, step);
   if (earlier)
     fclose(earlier);
   CS_TRY(status);
+  CS_NEW(&history->arena, history->row, (history->columns.size / sizeof(column_t) + 1) * sizeof(cs_digits_t));
   history->file = fopen(history->path.text, "ae");
   return history->file ? CS_OK : cs_cannot_write(history->path.text);
 }
@@ -193,13 +222,14 @@ cs_status_t cs_history_add(cs_history_t *history, const cs_flow_progress_t *prog
   history->pressure_iterations = progress->pressure_iterations;
   size_t n;
   const column_t *columns = columns_of(&history->columns, &n);
-  fprintf(history->file, "%" PRId64, progress->steps);
+  char *end = history->row + sprintf(history->row, "%" PRId64, progress->steps);
   for (size_t i = 0; i < n; i++) {
-    fputc(',', history->file);
+    *end++ = ',';
     if (columns[i].value)
-      fputs(cs_digits(*columns[i].value).text, history->file);
+      end = cs_digits_write(end, *columns[i].value);
   }
-  fputc('\n', history->file);
+  *end++ = '\n';
+  fwrite(history->row, 1, (size_t)(end - history->row), history->file);
   return ferror(history->file) ? cs_cannot_write(history->path.text) : CS_OK;
 }
 
@@ -207,5 +237,57 @@ cs_status_t cs_history_flush(cs_history_t *history, bool durable)
 {
   if (history->file && (fflush(history->file) || (durable && fsync(fileno(history->file)))))
     return cs_cannot_write(history->path.text);
+  return CS_OK;
+}
+
+// Cell 0 is the step's, and stands for NULL.
+static size_t cell_of(const cs_history_t *history, const double *value)
+{
+  size_t n;
+  const column_t *columns = columns_of(&history->columns, &n);
+  for (size_t i = 0; value && i < n; i++)
+    if (columns[i].value == value)
+      return i + 1;
+  return 0;
+}
+
+static double number_in(const char *cell)
+{
+  char *end = NULL;
+  const double number = cell ? strtod(cell, &end) : 0;
+  return end == cell ? NAN : number;
+}
+
+cs_status_t cs_history_trace(const cs_history_t *history, bool by_step, double end, int n, const double *const values[],
+                             cs_trace_t traces[])
+{
+  CS_SCRATCH(scratch, NULL);
+  const size_t x_cell = cell_of(history, by_step ? NULL : &history->time);
+  size_t *wanted, n_cells = x_cell + 1;
+  CS_NEW(&scratch, wanted, n);
+  for (int i = 0; i < n; i++) {
+    wanted[i] = cell_of(history, values[i]);
+    n_cells = wanted[i] < n_cells ? n_cells : wanted[i] + 1;
+  }
+  const char **cells;
+  CS_NEW(&scratch, cells, n_cells);
+
+  char buffer[BLOCK];
+  FILE *file = open_to_read(history, buffer);
+  if (!file) // someone has moved it, and the charts go without
+    return CS_OK;
+  CS_PLAIN_LOCALE;
+  CS_TEXT(row);
+  while (getline(&row.data, &row.capacity, file) > 0) {
+    cells[0] = row.data;
+    for (size_t k = 1; k < n_cells; k++) {
+      const char *comma = cells[k - 1] ? strchr(cells[k - 1], ',') : NULL;
+      cells[k] = comma ? comma + 1 : NULL;
+    }
+    const double x = number_in(cells[x_cell]);
+    for (int i = 0; i < n; i++)
+      cs_trace_add(&traces[i], end, x, number_in(cells[wanted[i]]));
+  }
+  fclose(file);
   return CS_OK;
 }

@@ -1,6 +1,7 @@
 // history.csv: a row a step. For rank 0.
 #pragma once
 
+#include "io/chart.h"
 #include "io/file.h"
 #include "io/samples.h"
 
@@ -10,6 +11,7 @@ typedef struct {
   FILE *file;
   cs_arena_t arena;
   cs_text_t columns; // after the step
+  char *row;
   double time, velocity_iterations, pressure_iterations;
   cs_flow_progress_t progress;
 } cs_history_t;
@@ -21,3 +23,7 @@ void cs_history_close(cs_history_t *history);
 // Adds the samples as they are now. The row may stay in memory until a flush, and off the disk until a durable one.
 cs_status_t cs_history_add(cs_history_t *history, const cs_flow_progress_t *progress, double time);
 cs_status_t cs_history_flush(cs_history_t *history, bool durable);
+
+// Reads back, from the whole file, the columns that hold these n values: against the step or the time, up to end.
+cs_status_t cs_history_trace(const cs_history_t *history, bool by_step, double end, int n, const double *const values[],
+                             cs_trace_t traces[]);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "io/digits.h"
 #include "io/format.h"
 
 static void put_number(FILE *file, double value)

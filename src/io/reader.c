@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "io/digits.h"
 #include "io/format.h"
 #include "mesh/mesh.h"
 

@@ -13,8 +13,7 @@
 #include "io/fields.h"
 #include "io/folder.h"
 #include "io/format.h"
-#include "io/history.h"
-#include "io/summary.h"
+#include "io/report.h"
 
 enum { WARM_UP_STEPS = 5, FLUSH_SECONDS = 1 };
 
@@ -207,12 +206,13 @@ static cs_status_t write_summary(cs_run_t *run, const char *error)
                           .samples = &run->samples,
                           .error = error,
                           .time = flow_time(run),
-                          .on_gpu = run->stream->on_gpu,
+                          .stream = run->stream,
                           .device_bytes = cs_arena_peak_gpu_bytes(),
                           .traffic = run->traffic_per_step};
   CS_TRY(cs_allreduce(&summary.traffic, sizeof summary.traffic / sizeof(double), MPI_DOUBLE, MPI_MAX));
   CS_TRY(cs_allreduce(&summary.device_bytes, 1, MPI_UINT64_T, MPI_MAX));
-  return cs_agree(cs_rank() == 0 ? cs_summary_write(&summary) : CS_OK);
+  CS_TRY(cs_agree(cs_rank() == 0 ? cs_summary_write(&summary) : CS_OK));
+  return run->c->output.report ? cs_report_write(&summary, &run->history) : CS_OK;
 }
 
 // After an error, keeps what can be kept and says so in the summary. The first error is the one that is reported.

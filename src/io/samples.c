@@ -63,7 +63,7 @@ cs_status_t cs_samples_prepare(cs_samples_t *samples, const cs_case_t *c, cs_flo
   samples->c = c;
   samples->flow = flow;
   CS_NEW_ZERO(&samples->arena, samples->wanted, n_boundaries);
-  CS_NEW(&samples->arena, samples->loads, n_boundaries);
+  CS_NEW_ZERO(&samples->arena, samples->loads, n_boundaries);
   CS_NEW(&samples->arena, samples->transfers, n_boundaries * c->flow.n_scalars);
   CS_TRY(name_components(samples));
   want(samples, &c->output.forces);

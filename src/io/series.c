@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/digits.h"
 #include "io/folder.h"
-#include "io/format.h"
 #include "rtc/text.h"
 
 static const char head[] = "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
@@ -35,9 +35,10 @@ cs_status_t cs_series_add(const char *path, double time, int64_t step, const cha
                                                                                            : cs_cannot_write(path);
 }
 
-static void print_series(FILE *file, const void *entries)
+static cs_status_t print_series(FILE *file, const void *entries)
 {
   fprintf(file, "%s%s%s", head, entries ? (const char *)entries : "", tail);
+  return CS_OK;
 }
 
 cs_status_t cs_series_rewind(const char *path, int64_t *step)

@@ -2,22 +2,28 @@
 
 #include "cellstride/cs_json.h"
 #include "cellstride/cs_parall.h"
+#include "io/digits.h"
 #include "io/folder.h"
 #include "io/format.h"
 
-static void put_progress(cs_json_t *json, const cs_summary_t *summary)
+const char *cs_state_name(cs_run_state_t state)
 {
   static const char *const states[] = {[CS_RUN_FINISHED] = "finished",
                                        [CS_RUN_STOPPED] = "stopped",
                                        [CS_RUN_NOT_CONVERGED] = "not converged",
                                        [CS_RUN_FAILED] = "failed"};
+  return states[state];
+}
+
+static void put_progress(cs_json_t *json, const cs_summary_t *summary)
+{
   const cs_flow_progress_t *progress = cs_flow_progress(summary->samples->flow);
-  cs_json_text(json, "status", states[summary->run->state]);
+  cs_json_text(json, "status", cs_state_name(summary->run->state));
   if (summary->error)
     cs_json_text(json, "error", summary->error);
   cs_json_integer(json, "cells", (int64_t)cs_mesh_n_global_cells(summary->samples->c->reader.mesh));
   cs_json_integer(json, "ranks", cs_n_ranks());
-  cs_json_text(json, "device", summary->on_gpu ? "gpu" : "cpu");
+  cs_json_text(json, "device", summary->stream->on_gpu ? "gpu" : "cpu");
   cs_json_text(json, "transport", summary->run->transport);
   cs_json_integer(json, "steps", progress->steps);
   cs_json_number(json, "time", summary->time);
@@ -99,7 +105,7 @@ static void put_boundaries(cs_json_t *json, const char *key, const cs_samples_t 
   cs_json_end_object(json);
 }
 
-static void print_summary(FILE *file, const void *context)
+static cs_status_t print_summary(FILE *file, const void *context)
 {
   static const cs_case_output_t nothing;
   const cs_summary_t *summary = context;
@@ -118,9 +124,10 @@ static void print_summary(FILE *file, const void *context)
   put_boundaries(&json, "flow_rates", samples, &output->flow_rates, put_flow_rate);
   put_boundaries(&json, "fluxes", samples, &output->fluxes, put_fluxes);
   cs_json_end_object(&json);
+  return CS_OK;
 }
 
-static void print_lines(FILE *file, const void *context)
+static cs_status_t print_lines(FILE *file, const void *context)
 {
   const cs_samples_t *samples = context;
   const cs_case_output_t *output = &samples->c->output;
@@ -138,6 +145,7 @@ static void print_lines(FILE *file, const void *context)
         fprintf(file, ",%s", cs_digits(*cs_sample(&samples->lines, i, k)).text);
       fputc('\n', file);
     }
+  return CS_OK;
 }
 
 cs_status_t cs_summary_write(const cs_summary_t *summary)

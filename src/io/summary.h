@@ -9,9 +9,12 @@ typedef struct {
   const cs_samples_t *samples; // all taken, unless the run failed
   const char *error;           // if it did
   double time;
-  bool on_gpu;
+  cs_stream_t *stream;
   uint64_t device_bytes;
   cs_traffic_t traffic; // of a step
 } cs_summary_t;
+
+// Of a run that has ended.
+const char *cs_state_name(cs_run_state_t state);
 
 cs_status_t cs_summary_write(const cs_summary_t *summary);
