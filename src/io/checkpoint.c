@@ -4,25 +4,16 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "base/comm.h"
-#include "base/route.h"
-#include "flow/state.h"
-#include "io/file.h"
-#include "mesh/mesh.h"
+#include "base/node.h"
 
-enum { VERSION = 1, MAX_PARTS = 1 << 16 };
+enum { VERSION = 1, MAX_PARTS = 1 << 16, EARLY_BYTES = 1 << 20 };
 static const char magic[8] = "CSTRIDE\n";
-
-// What tells one mesh from another. Another build may round the geometry otherwise, so that is not hashed.
-typedef struct {
-  uint64_t n_cells, n_faces;
-  uint64_t topology;
-  double moments[4]; // means, with weights that the ids choose, of the centres and of the cells' sizes
-} mesh_mark_t;
 
 typedef struct {
   char magic[8];
@@ -30,7 +21,7 @@ typedef struct {
   uint32_t checksum; // of the header, with zero here, and the entries
   uint32_t n_parts;
   uint32_t steady;
-  mesh_mark_t mesh;
+  cs_mesh_mark_t mesh;
 } header_t;
 
 typedef struct {
@@ -43,21 +34,13 @@ typedef struct {
 _Static_assert(sizeof(header_t) == 80 && sizeof(entry_t) == 128 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "the structs are the file's bytes");
 
-// How a rank's elements reach the ranks that hold their stretch of the file.
+// The file while it is open, and room for any one part.
 typedef struct {
-  cs_gnum_t n_global, first, n; // the stretch
-  cs_route_t route;
-  cs_lnum_t *slots; // in it, of each element that arrives; ~slot for a face that another rank answers for
-} layout_t;
-
-typedef struct {
+  const cs_checkpoint_t *checkpoint;
   const char *path;
-  const cs_mesh_t *mesh;
-  cs_stream_t *stream;
   int file;
-  cs_arena_t *arena;
-  layout_t layouts[CS_ON_ALL + 1];
-} checkpoint_t;
+  cs_real_t *spare, *stretch;
+} transfer_t;
 
 // The finaliser of SplitMix64.
 static uint64_t mix(uint64_t bits)
@@ -67,17 +50,12 @@ static uint64_t mix(uint64_t bits)
   return bits ^ (bits >> 31);
 }
 
-static bool answers_for(const cs_mesh_t *mesh, cs_lnum_t face)
+static cs_status_t mark_mesh(const cs_mesh_t *mesh, cs_mesh_mark_t *mark)
 {
-  return mesh->face_cells[face][0] < mesh->n_cells;
-}
-
-static cs_status_t mark_mesh(const cs_mesh_t *mesh, mesh_mark_t *mark)
-{
-  *mark = (mesh_mark_t){.n_cells = mesh->n_global_cells, .n_faces = mesh->n_global_faces};
+  *mark = (cs_mesh_mark_t){.n_cells = mesh->n_global_cells, .n_faces = mesh->n_global_faces};
   for (cs_lnum_t f = 0; f < mesh->n_faces; f++) {
     const cs_lnum_t *cells = mesh->face_cells[f];
-    if (answers_for(mesh, f))
+    if (cs_answers_for(mesh, f))
       mark->topology += mix(mix(mix(mesh->face_ids[f]) + mesh->cell_ids[cells[0]]) +
                             (cells[1] < 0 ? 0 : mesh->cell_ids[cells[1]] + 1));
   }
@@ -91,45 +69,49 @@ static cs_status_t mark_mesh(const cs_mesh_t *mesh, mesh_mark_t *mark)
   return cs_allreduce(mark->moments, 4, MPI_DOUBLE, MPI_SUM);
 }
 
-static cs_status_t plan_layout(checkpoint_t *k, cs_state_support_t support)
+static cs_status_t plan(cs_checkpoint_t *checkpoint)
 {
-  const cs_mesh_t *mesh = k->mesh;
-  const bool faces = support == CS_ON_FACES;
-  const cs_lnum_t n = faces ? mesh->n_faces : mesh->n_cells;
-  const cs_gnum_t *ids = faces ? mesh->face_ids : mesh->cell_ids;
-  layout_t *layout = &k->layouts[support];
-  layout->n_global = faces ? mesh->n_global_faces : mesh->n_global_cells;
-  const cs_gnum_t length = layout->n_global / (cs_gnum_t)cs_n_ranks() + 1, first = length * (cs_gnum_t)cs_rank();
-  layout->first = first < layout->n_global ? first : layout->n_global;
-  layout->n = length < layout->n_global - layout->first ? length : layout->n_global - layout->first;
+  if (checkpoint->planned)
+    return CS_OK;
+  const cs_mesh_t *mesh = checkpoint->c->reader.mesh;
+  CS_TRY(mark_mesh(mesh, &checkpoint->mark));
+  for (cs_state_support_t support = CS_ON_CELLS; support <= CS_ON_ALL; support++)
+    CS_TRY(cs_layout_plan(&checkpoint->arena, mesh, support, &checkpoint->layouts[support]));
+  checkpoint->planned = true;
+  return CS_OK;
+}
 
-  CS_SCRATCH(scratch, NULL);
-  int *ranks;
-  cs_lnum_t *slots;
-  CS_NEW(&scratch, ranks, n);
-  CS_NEW(&scratch, slots, n);
-  for (cs_lnum_t i = 0; i < n; i++) {
-    const cs_lnum_t slot = (cs_lnum_t)(ids[i] % length);
-    ranks[i] = (int)(ids[i] / length);
-    slots[i] = !faces || answers_for(mesh, i) ? slot : ~slot;
+static cs_status_t make_room(cs_arena_t *arena, int n_parts, const cs_state_part_t parts[], transfer_t *k)
+{
+  int64_t n = 0;
+  for (int i = 0; i < n_parts; i++) {
+    const cs_layout_t *layout = &k->checkpoint->layouts[parts[i].support];
+    n = (int64_t)fmax((double)n, fmax((double)layout->n, layout->route.n_sent) * parts[i].stride);
   }
-  CS_TRY(cs_route_plan(k->arena, n, ranks, &layout->route));
-  CS_NEW(k->arena, layout->slots, layout->route.n_received);
-  return cs_route_send(&layout->route, sizeof *slots, slots, layout->slots);
+  CS_NEW(arena, k->spare, k->checkpoint->stream->on_gpu ? n : 0);
+  CS_NEW(arena, k->stretch, n);
+  return CS_OK;
 }
 
-static cs_status_t plan_layouts(checkpoint_t *k)
+typedef struct {
+  const Bytef *bytes;
+  int64_t n_to_end; // of the part
+  atomic_uint checksum;
+} sum_t;
+
+static void sum_range(void *context, int64_t begin, int64_t end)
 {
-  k->layouts[CS_ON_ALL] = (layout_t){.n_global = 1, .n = cs_rank() == 0};
-  CS_TRY(plan_layout(k, CS_ON_CELLS));
-  return plan_layout(k, CS_ON_FACES);
+  sum_t *sum = context;
+  const uLong own = crc32_z(0, sum->bytes + begin, (size_t)(end - begin));
+  sum->checksum ^= (uint32_t)crc32_combine(own, 0, sum->n_to_end - end);
 }
 
-// The CRC-32 of a whole part: each rank's, moved on by the bytes that follow its stretch, and all of them added.
-static cs_status_t sum_part(const layout_t *layout, const char *stretch, size_t size, uint32_t *checksum)
+// The CRC-32 of a whole part: each thread's on each rank, moved on by the bytes that follow, and all of them added.
+static cs_status_t sum_part(const cs_layout_t *layout, const void *stretch, size_t size, uint32_t *checksum)
 {
-  const uLong own = crc32_z(0, (const Bytef *)stretch, layout->n * size);
-  *checksum = (uint32_t)crc32_combine(own, 0, (z_off_t)((layout->n_global - layout->first - layout->n) * size));
+  sum_t sum = {stretch, .n_to_end = (int64_t)((layout->n_global - layout->first) * size)};
+  cs_share_out((int64_t)(layout->n * size), 1, sum_range, &sum);
+  *checksum = sum.checksum;
   return cs_allreduce(checksum, 1, MPI_UINT32_T, MPI_BXOR);
 }
 
@@ -140,107 +122,74 @@ static uint32_t sum_header(header_t header, const entry_t entries[])
                            header.n_parts * sizeof *entries);
 }
 
-static cs_status_t collect(const checkpoint_t *k, const cs_state_part_t *part, size_t size, char *stretch)
+// The disk starts on each part while the next is put in order.
+static cs_status_t save_part(const transfer_t *k, const cs_state_part_t *part, uint64_t *offset, entry_t *entry)
 {
-  const layout_t *layout = &k->layouts[part->support];
-  if (part->support == CS_ON_ALL)
-    return cs_copy_bytes(NULL, stretch, part->values, layout->n * size);
-  CS_SCRATCH(scratch, NULL);
-  char *own, *arrived;
-  CS_NEW(&scratch, own, (size_t)layout->route.n_sent * size);
-  CS_NEW(&scratch, arrived, (size_t)layout->route.n_received * size);
-  CS_TRY(cs_fetch(k->stream, own, part->values, (size_t)layout->route.n_sent * size));
-  CS_TRY(cs_route_send(&layout->route, size, own, arrived));
-  for (cs_lnum_t i = 0; i < layout->route.n_received; i++)
-    if (layout->slots[i] >= 0)
-      memcpy(stretch + (size_t)layout->slots[i] * size, arrived + (size_t)i * size, size);
-  return CS_OK;
-}
-
-static cs_status_t deal_out(const checkpoint_t *k, const cs_state_part_t *part, size_t size, const char *stretch)
-{
-  const layout_t *layout = &k->layouts[part->support];
-  if (part->support == CS_ON_ALL) {
-    memcpy(part->values, stretch, layout->n * size);
-    return cs_broadcast(part->values, size, 0);
-  }
-  CS_SCRATCH(scratch, NULL);
-  char *own, *asked;
-  CS_NEW(&scratch, own, (size_t)layout->route.n_sent * size);
-  CS_NEW(&scratch, asked, (size_t)layout->route.n_received * size);
-  for (cs_lnum_t i = 0; i < layout->route.n_received; i++)
-    memcpy(asked + (size_t)i * size, stretch + (size_t)cs_face_of(layout->slots[i]) * size, size);
-  CS_TRY(cs_route_reply(&layout->route, size, asked, own));
-  return cs_fetch(k->stream, part->values, own, (size_t)layout->route.n_sent * size);
-}
-
-static cs_status_t save_part(const checkpoint_t *k, const cs_state_part_t *part, uint64_t *offset, entry_t *entry)
-{
-  CS_SCRATCH(scratch, NULL);
-  const layout_t *layout = &k->layouts[part->support];
-  const size_t size = (size_t)part->stride * sizeof *part->values;
-  char *stretch;
+  const cs_layout_t *layout = &k->checkpoint->layouts[part->support];
+  const size_t size = (size_t)part->stride * sizeof *part->values, n_bytes = layout->n * size;
+  const uint64_t at = *offset + layout->first * size;
   *entry = (entry_t){.support = part->support, .stride = (uint32_t)part->stride, .offset = *offset};
   snprintf(entry->name, sizeof entry->name, "%s", part->name);
   *offset += layout->n_global * size;
-  CS_NEW(&scratch, stretch, layout->n * size);
-  CS_TRY(collect(k, part, size, stretch));
-  if (!cs_write_at(k->file, stretch, layout->n * size, entry->offset + layout->first * size))
+  CS_TRY(cs_layout_collect(layout, k->checkpoint->stream, part, k->spare, k->stretch));
+  if (!cs_write_at(k->file, k->stretch, n_bytes, at))
     return cs_cannot_write(k->path);
-  return sum_part(layout, stretch, size, &entry->checksum);
+  if (n_bytes >= EARLY_BYTES)
+    sync_file_range(k->file, (off_t)at, (off_t)n_bytes, SYNC_FILE_RANGE_WRITE);
+  return sum_part(layout, k->stretch, size, &entry->checksum);
 }
 
-static cs_status_t save_draft(const char *path, const cs_case_t *c, cs_flow_t *flow, cs_stream_t *stream)
+static cs_status_t save_draft(cs_checkpoint_t *checkpoint, bool with_state)
 {
+  const char *path = checkpoint->path.text;
   const cs_path_t draft = cs_draft_of(path);
   if (cs_rank() == 0)
     unlink(draft.text);
+  CS_TRY(with_state ? plan(checkpoint) : CS_OK);
   CS_TRY(cs_agree(CS_OK));
-  CS_SCRATCH(scratch, NULL);
   CS_FILE(file, open(draft.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
   if (file < 0)
     return cs_cannot_write(path);
-  checkpoint_t k = {.path = path, .mesh = c->reader.mesh, .stream = stream, .file = file, .arena = &scratch};
 
+  CS_SCRATCH(scratch, NULL);
+  transfer_t k = {checkpoint, path, .file = file};
   const cs_state_part_t *parts = NULL;
-  header_t header = {
-      .version = VERSION, .n_parts = flow ? (uint32_t)cs_flow_state(flow, &parts) : 0, .steady = c->flow.steady};
-  memcpy(header.magic, magic, sizeof magic);
-  if (flow) {
-    CS_TRY(mark_mesh(k.mesh, &header.mesh));
-    CS_TRY(plan_layouts(&k));
-  }
+  const int n_parts = with_state ? cs_flow_state(checkpoint->flow, &parts) : 0;
   entry_t *entries;
-  CS_NEW(&scratch, entries, header.n_parts);
+  CS_NEW(&scratch, entries, n_parts);
+  CS_TRY(make_room(&scratch, n_parts, parts, &k));
+  header_t header = {
+      .version = VERSION, .n_parts = (uint32_t)n_parts, .steady = checkpoint->c->flow.steady, .mesh = checkpoint->mark};
   uint64_t offset = sizeof header + header.n_parts * sizeof *entries;
-  for (uint32_t i = 0; i < header.n_parts; i++)
+  for (int i = 0; i < n_parts; i++)
     CS_TRY(save_part(&k, &parts[i], &offset, &entries[i]));
 
+  memcpy(header.magic, magic, sizeof magic);
   header.checksum = sum_header(header, entries);
   const bool written = cs_rank() > 0 || (cs_write_at(file, &header, sizeof header, 0) &&
                                          cs_write_at(file, entries, header.n_parts * sizeof *entries, sizeof header));
-  return written && !fsync(file) ? CS_OK : cs_cannot_write(path);
+  return written && (!with_state || !fsync(file)) ? CS_OK : cs_cannot_write(path);
 }
 
-cs_status_t cs_checkpoint_save(const char *path, const cs_case_t *c, cs_flow_t *flow, cs_stream_t *stream)
+cs_status_t cs_checkpoint_save(cs_checkpoint_t *checkpoint, bool with_state)
 {
-  const cs_status_t status = cs_agree(save_draft(path, c, flow, stream));
-  return cs_agree(cs_rank() == 0 ? cs_draft_settle(path, status) : status);
+  const cs_status_t status = cs_agree(save_draft(checkpoint, with_state));
+  return cs_agree(cs_rank() == 0 ? cs_draft_settle(checkpoint->path.text, status) : status);
 }
 
-static cs_status_t refuse_damaged(const checkpoint_t *k, const char *cause)
+static cs_status_t refuse_damaged(const transfer_t *k, const char *cause)
 {
   return cs_fail(CS_ERROR_INPUT, "%s: the checkpoint is damaged: %s; restore a copy, or start again with --overwrite",
                  k->path, cause);
 }
 
-static cs_status_t read_bytes(const checkpoint_t *k, void *bytes, size_t size, uint64_t offset)
+static cs_status_t read_bytes(const transfer_t *k, void *bytes, size_t size, uint64_t offset)
 {
   return cs_read_at(k->file, bytes, size, offset) ? CS_OK
                                                   : refuse_damaged(k, errno ? strerror(errno) : "it is cut short");
 }
 
-static cs_status_t read_header(const checkpoint_t *k, header_t *header, entry_t **entries)
+static cs_status_t read_header(const transfer_t *k, cs_arena_t *arena, header_t *header, entry_t **entries)
 {
   CS_TRY(read_bytes(k, header, sizeof *header, 0));
   if (memcmp(header->magic, magic, sizeof magic) != 0)
@@ -252,18 +201,18 @@ static cs_status_t read_header(const checkpoint_t *k, header_t *header, entry_t 
                    k->path, header->version, VERSION);
   if (header->n_parts > MAX_PARTS)
     return refuse_damaged(k, "it lists too many parts");
-  CS_NEW(k->arena, *entries, header->n_parts);
+  CS_NEW(arena, *entries, header->n_parts);
   CS_TRY(read_bytes(k, *entries, header->n_parts * sizeof **entries, sizeof *header));
   return header->checksum == sum_header(*header, *entries) ? CS_OK : refuse_damaged(k, "its header fails its checksum");
 }
 
-static cs_status_t check_mesh(const checkpoint_t *k, const mesh_mark_t *saved)
+static cs_status_t check_mesh(const cs_checkpoint_t *checkpoint, const cs_mesh_mark_t *saved)
 {
-  mesh_mark_t own;
-  CS_TRY(mark_mesh(k->mesh, &own));
+  const cs_mesh_t *mesh = checkpoint->c->reader.mesh;
+  const cs_mesh_mark_t own = checkpoint->mark;
   double reach = 0;
   for (int i = 0; i < 3; i++)
-    reach = fmax(reach, fmax(fabs(k->mesh->min[i]), fabs(k->mesh->max[i])));
+    reach = fmax(reach, fmax(fabs(mesh->min[i]), fabs(mesh->max[i])));
   bool same = own.n_cells == saved->n_cells && own.n_faces == saved->n_faces && own.topology == saved->topology;
   for (int i = 0; i < 4; i++)
     same &= fabs(own.moments[i] - saved->moments[i]) <= 1e-12 * reach;
@@ -272,10 +221,10 @@ static cs_status_t check_mesh(const checkpoint_t *k, const mesh_mark_t *saved)
   return cs_fail(CS_ERROR_INPUT,
                  "%s: the checkpoint is of another mesh, of %" PRIu64 " cells (the case's has %" PRIu64
                  "); put that mesh back, or start again with --overwrite",
-                 k->path, saved->n_cells, own.n_cells);
+                 checkpoint->path.text, saved->n_cells, own.n_cells);
 }
 
-static cs_status_t load_part(const checkpoint_t *k, const cs_state_part_t *part, uint32_t n_entries,
+static cs_status_t load_part(const transfer_t *k, const cs_state_part_t *part, uint32_t n_entries,
                              const entry_t entries[])
 {
   const entry_t *entry = entries, *end = entries + n_entries;
@@ -285,40 +234,40 @@ static cs_status_t load_part(const checkpoint_t *k, const cs_state_part_t *part,
     return cs_fail(CS_ERROR_INPUT, "%s: the checkpoint has no \"%s\"; a restart cannot add a field to the case",
                    k->path, part->name);
 
-  CS_SCRATCH(scratch, NULL);
-  const layout_t *layout = &k->layouts[part->support];
+  const cs_layout_t *layout = &k->checkpoint->layouts[part->support];
   const size_t size = (size_t)part->stride * sizeof *part->values;
-  char *stretch;
   uint32_t checksum;
-  CS_NEW(&scratch, stretch, layout->n * size);
-  CS_TRY(read_bytes(k, stretch, layout->n * size, entry->offset + layout->first * size));
-  CS_TRY(sum_part(layout, stretch, size, &checksum));
+  CS_TRY(read_bytes(k, k->stretch, layout->n * size, entry->offset + layout->first * size));
+  CS_TRY(sum_part(layout, k->stretch, size, &checksum));
   if (checksum != entry->checksum)
     return refuse_damaged(k, "a field fails its checksum");
-  return deal_out(k, part, size, stretch);
+  return cs_layout_deal(layout, k->checkpoint->stream, part, k->spare, k->stretch);
 }
 
-cs_status_t cs_checkpoint_load(const char *path, const cs_case_t *c, cs_flow_t *flow, cs_stream_t *stream)
+cs_status_t cs_checkpoint_load(cs_checkpoint_t *checkpoint)
 {
-  CS_SCRATCH(scratch, NULL);
+  const char *path = checkpoint->path.text;
   CS_FILE(file, open(path, O_RDONLY | O_CLOEXEC));
   if (file < 0)
     return cs_fail(CS_ERROR_INPUT, "%s: there is no checkpoint to restart from: %s", path, strerror(errno));
-  checkpoint_t k = {.path = path, .mesh = c->reader.mesh, .stream = stream, .file = file, .arena = &scratch};
+  CS_SCRATCH(scratch, NULL);
+  transfer_t k = {checkpoint, path, .file = file};
   header_t header;
   entry_t *entries;
-  CS_TRY(read_header(&k, &header, &entries));
+  CS_TRY(read_header(&k, &scratch, &header, &entries));
   if (header.n_parts == 0)
     return CS_OK;
-  CS_TRY(check_mesh(&k, &header.mesh));
-  if (header.steady != c->flow.steady)
+  CS_TRY(plan(checkpoint));
+  CS_TRY(check_mesh(checkpoint, &header.mesh));
+  if (header.steady != checkpoint->c->flow.steady)
     return cs_fail(CS_ERROR_INPUT, "%s: the checkpoint is of a %s run, and a restart cannot change that", path,
                    header.steady ? "steady" : "transient");
 
   const cs_state_part_t *parts;
-  CS_TRY(plan_layouts(&k));
-  for (int i = 0, n = cs_flow_state(flow, &parts); i < n; i++)
+  const int n_parts = cs_flow_state(checkpoint->flow, &parts);
+  CS_TRY(make_room(&scratch, n_parts, parts, &k));
+  for (int i = 0; i < n_parts; i++)
     CS_TRY(load_part(&k, &parts[i], header.n_parts, entries));
   CS_TRY(cs_agree(CS_OK));
-  return cs_flow_resume(flow);
+  return cs_flow_resume(checkpoint->flow);
 }

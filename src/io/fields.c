@@ -190,7 +190,11 @@ cs_status_t cs_fields_finish(cs_fields_t *fields)
   if (!fields->pending)
     return CS_OK;
   join(fields);
-  CS_TRY(cs_agree(fields->status == CS_OK ? CS_OK : cs_fail(fields->status, "%s", fields->message.data)));
+  const cs_status_t status =
+      cs_agree(fields->status == CS_OK ? CS_OK : cs_fail(fields->status, "%s", fields->message.data));
+  if (status != CS_OK && fields->is_rank_0) // on a full disk, this makes room to say what happened
+    cs_folder_remove_steps(fields->folder, fields->step);
+  CS_TRY(status);
   return cs_agree(fields->is_rank_0 ? add_to_series(fields) : CS_OK);
 }
 

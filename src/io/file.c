@@ -53,15 +53,21 @@ cs_path_t cs_draft_of(const char *path)
   return cs_path("%s.part", path);
 }
 
+bool cs_exists(const char *path)
+{
+  return !access(path, F_OK);
+}
+
 cs_status_t cs_draft_settle(const char *path, cs_status_t status)
 {
   cs_path_t draft = cs_draft_of(path);
+  const bool replaces = cs_exists(path);
   if (status == CS_OK && rename(draft.text, path))
     status = cs_cannot_write(path);
-  if (status != CS_OK) {
+  if (status != CS_OK)
     unlink(draft.text);
+  if (status != CS_OK || !replaces)
     return status;
-  }
   CS_FILE(folder, open(dirname(draft.text), O_RDONLY | O_CLOEXEC));
   fsync(folder); // some file systems cannot, and need not
   return CS_OK;
@@ -74,7 +80,7 @@ cs_status_t cs_file_replace(const char *path, cs_printer_t *print, const void *c
     return cs_cannot_write(path);
   CS_PLAIN_LOCALE;
   cs_status_t status = print(file, context);
-  if (status == CS_OK && (fflush(file) || ferror(file) || fsync(fileno(file))))
+  if (status == CS_OK && (fflush(file) || ferror(file) || (cs_exists(path) && fsync(fileno(file)))))
     status = cs_cannot_write(path);
   fclose(file);
   return cs_draft_settle(path, status);

@@ -19,8 +19,10 @@ cs_status_t cs_cannot_write(const char *path);
 bool cs_write_at(int file, const void *bytes, size_t size, uint64_t offset);
 bool cs_read_at(int file, void *bytes, size_t size, uint64_t offset);
 
+bool cs_exists(const char *path);
+
 // A file is replaced by writing its draft and settling that: if status is CS_OK the draft takes its place, and if not
-// the draft is removed.
+// the draft is removed. The disk is waited for only if there is a file to lose.
 cs_path_t cs_draft_of(const char *path);
 cs_status_t cs_draft_settle(const char *path, cs_status_t status);
 

@@ -27,7 +27,7 @@ enum { N_FILES = sizeof files / sizeof *files };
 static bool holds_run(const char *folder)
 {
   for (int i = 0; i < N_FILES; i++)
-    if (!access(cs_path("%s/%s", folder, files[i].name).text, F_OK))
+    if (cs_exists(cs_path("%s/%s", folder, files[i].name).text))
       return true;
   return false;
 }
@@ -66,7 +66,7 @@ cs_status_t cs_folder_make(const char *folder)
   for (const char *end = folder; *end;) {
     end = strchrnul(end + 1, '/');
     const cs_path_t parent = cs_path("%.*s", (int)(end - folder), folder);
-    if (access(parent.text, F_OK) && mkdir(parent.text, 0777) && errno != EEXIST)
+    if (!cs_exists(parent.text) && mkdir(parent.text, 0777) && errno != EEXIST)
       return cs_cannot_write(parent.text);
   }
   return CS_OK;
@@ -77,7 +77,7 @@ static cs_status_t remove_file(const char *path)
   return unlink(path) && errno != ENOENT ? cs_cannot_write(path) : CS_OK;
 }
 
-static cs_status_t remove_steps(const char *folder, int64_t first)
+cs_status_t cs_folder_remove_steps(const char *folder, int64_t first)
 {
   static const char pattern[] = CS_STEP_PREFIX "[0-9][0-9][0-9][0-9][0-9]+([0-9])?(_+([0-9])).vt[um]";
   const cs_path_t steps = cs_path("%s/" CS_STEPS_FOLDER, folder);
@@ -103,5 +103,5 @@ cs_status_t cs_folder_rewind(const char *folder, int64_t step)
     if (step < 0 || !files[i].continues)
       CS_TRY(remove_file(path.text));
   }
-  return had_run ? remove_steps(folder, step + 1) : CS_OK;
+  return had_run ? cs_folder_remove_steps(folder, step + 1) : CS_OK;
 }

@@ -22,5 +22,8 @@ cs_status_t cs_folder_claim(const char *folder, cs_run_start_t start, int *lock)
 // With its parents.
 cs_status_t cs_folder_make(const char *folder);
 
+// Removes the fields of this step and later ones.
+cs_status_t cs_folder_remove_steps(const char *folder, int64_t first);
+
 // Removes what a run wrote at its end, and the fields of later steps than this. Before step 0 there is nothing at all.
 cs_status_t cs_folder_rewind(const char *folder, int64_t step);

@@ -7,11 +7,20 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/node.h"
 #include "io/digits.h"
 #include "io/folder.h"
 #include "io/format.h"
 
-enum { BLOCK = 1 << 16 };
+enum { READ_BLOCK = 1 << 16, WRITTEN_BLOCK = 1 << 18 };
+
+// A row is spelt in pieces, which threads share.
+enum { PIECE_COLUMNS = 256 };
+
+struct cs_row_piece {
+  size_t size;
+  char text[PIECE_COLUMNS * sizeof(cs_digits_t)];
+};
 
 typedef struct {
   const char *heading; // as it stands in the file
@@ -178,12 +187,17 @@ static cs_status_t begin_file(cs_history_t *history, FILE *earlier, int64_t step
 }
 
 // Reads in blocks that suit a long history.
-static FILE *open_to_read(const cs_history_t *history, char buffer[BLOCK])
+static FILE *open_to_read(const cs_history_t *history, char buffer[READ_BLOCK])
 {
   FILE *file = fopen(history->path.text, "re");
   if (file)
-    setvbuf(file, buffer, _IOFBF, BLOCK);
+    setvbuf(file, buffer, _IOFBF, READ_BLOCK);
   return file;
+}
+
+static int64_t count_pieces(const cs_history_t *history)
+{
+  return (int64_t)(history->columns.size / sizeof(column_t) / PIECE_COLUMNS + 1);
 }
 
 cs_status_t cs_history_open(cs_history_t *history, const char *folder, const cs_samples_t *samples, int64_t step)
@@ -193,7 +207,7 @@ cs_status_t cs_history_open(cs_history_t *history, const char *folder, const cs_
   CS_TRY(add_boundary_columns(history, samples));
   CS_TRY(add_probe_columns(history, samples));
 
-  char buffer[BLOCK];
+  char buffer[READ_BLOCK];
   FILE *earlier = open_to_read(history, buffer);
   if (!earlier && errno != ENOENT)
     return cs_cannot_write(history->path.text);
@@ -201,9 +215,14 @@ cs_status_t cs_history_open(cs_history_t *history, const char *folder, const cs_
   if (earlier)
     fclose(earlier);
   CS_TRY(status);
-  CS_NEW(&history->arena, history->row, (history->columns.size / sizeof(column_t) + 1) * sizeof(cs_digits_t));
+  CS_NEW(&history->arena, history->row, count_pieces(history));
+  char *pending;
+  CS_NEW(&history->arena, pending, WRITTEN_BLOCK);
   history->file = fopen(history->path.text, "ae");
-  return history->file ? CS_OK : cs_cannot_write(history->path.text);
+  if (!history->file)
+    return cs_cannot_write(history->path.text);
+  setvbuf(history->file, pending, _IOFBF, WRITTEN_BLOCK);
+  return CS_OK;
 }
 
 void cs_history_close(cs_history_t *history)
@@ -214,22 +233,34 @@ void cs_history_close(cs_history_t *history)
   cs_arena_clear(&history->arena);
 }
 
+static void spell_pieces(void *context, int64_t begin, int64_t end)
+{
+  const cs_history_t *history = context;
+  size_t n;
+  const column_t *columns = columns_of(&history->columns, &n);
+  for (size_t piece = (size_t)begin; piece < (size_t)end; piece++) {
+    char *text = history->row[piece].text;
+    for (size_t i = piece * PIECE_COLUMNS; i < n && i < (piece + 1) * PIECE_COLUMNS; i++) {
+      *text++ = ',';
+      if (columns[i].value)
+        text = cs_digits_write(text, *columns[i].value);
+    }
+    history->row[piece].size = (size_t)(text - history->row[piece].text);
+  }
+}
+
 cs_status_t cs_history_add(cs_history_t *history, const cs_flow_progress_t *progress, double time)
 {
   history->progress = *progress;
   history->time = time;
   history->velocity_iterations = progress->velocity_iterations;
   history->pressure_iterations = progress->pressure_iterations;
-  size_t n;
-  const column_t *columns = columns_of(&history->columns, &n);
-  char *end = history->row + sprintf(history->row, "%" PRId64, progress->steps);
-  for (size_t i = 0; i < n; i++) {
-    *end++ = ',';
-    if (columns[i].value)
-      end = cs_digits_write(end, *columns[i].value);
-  }
-  *end++ = '\n';
-  fwrite(history->row, 1, (size_t)(end - history->row), history->file);
+  const size_t cost = 8 * sizeof *history->row; // the bytes that could be copied in the time of a piece
+  cs_share_out(count_pieces(history), cost, spell_pieces, history);
+  fprintf(history->file, "%" PRId64, progress->steps);
+  for (int64_t i = 0; i < count_pieces(history); i++)
+    fwrite(history->row[i].text, 1, history->row[i].size, history->file);
+  fputc('\n', history->file);
   return ferror(history->file) ? cs_cannot_write(history->path.text) : CS_OK;
 }
 
@@ -272,7 +303,7 @@ cs_status_t cs_history_trace(const cs_history_t *history, bool by_step, double e
   const char **cells;
   CS_NEW(&scratch, cells, n_cells);
 
-  char buffer[BLOCK];
+  char buffer[READ_BLOCK];
   FILE *file = open_to_read(history, buffer);
   if (!file) // someone has moved it, and the charts go without
     return CS_OK;

@@ -11,7 +11,7 @@ typedef struct {
   FILE *file;
   cs_arena_t arena;
   cs_text_t columns; // after the step
-  char *row;
+  struct cs_row_piece *row;
   double time, velocity_iterations, pressure_iterations;
   cs_flow_progress_t progress;
 } cs_history_t;

@@ -28,6 +28,7 @@ struct cs_run {
   cs_samples_t samples;
   cs_history_t history;
   cs_fields_t fields;
+  cs_checkpoint_t checkpoint;
 
   cs_run_progress_t progress;
   atomic_bool stopping;
@@ -39,11 +40,6 @@ struct cs_run {
 static double flow_time(const cs_run_t *run)
 {
   return cs_clock_reading(&run->c->time, cs_flow_progress(run->flow));
-}
-
-static cs_path_t checkpoint_path(const cs_run_t *run)
-{
-  return cs_path("%s/" CS_CHECKPOINT_FILE, run->progress.folder);
 }
 
 static cs_run_state_t state_of(const cs_run_t *run)
@@ -67,7 +63,7 @@ static cs_status_t open_results(cs_run_t *run, cs_run_start_t start)
     CS_TRY(cs_folder_rewind(folder, step));
   }
   if (!restart && run->c->output.checkpoint.wanted)
-    CS_TRY(cs_checkpoint_save(checkpoint_path(run).text, run->c, NULL, run->stream));
+    CS_TRY(cs_checkpoint_save(&run->checkpoint, false));
   run->checkpoint_step = step;
   CS_TRY(cs_fields_rewind(&run->fields, step > 0 ? step : -1));
   return cs_rank() == 0 ? cs_history_open(&run->history, folder, &run->samples, step) : CS_OK;
@@ -106,8 +102,9 @@ static cs_status_t set_up(cs_run_t *run, const cs_run_options_t *options)
   CS_TRY(cs_flow_create(c->reader.mesh, run->stream, &c->flow, &run->flow));
   CS_TRY(cs_samples_prepare(&run->samples, c, run->flow));
   CS_TRY(cs_fields_prepare(&run->fields, c, run->flow, run->stream, *folder));
+  run->checkpoint = (cs_checkpoint_t){cs_path("%s/" CS_CHECKPOINT_FILE, *folder), c, run->flow, .stream = run->stream};
   if (options->start == CS_RUN_RESTART)
-    CS_TRY(cs_checkpoint_load(checkpoint_path(run).text, c, run->flow, run->stream));
+    CS_TRY(cs_checkpoint_load(&run->checkpoint));
   CS_TRY(cs_agree(CS_OK));
   if (!options->check_only)
     CS_TRY(open_results(run, options->start));
@@ -141,6 +138,7 @@ void cs_run_destroy(cs_run_t *run)
   if (!run)
     return;
   cs_fields_clear(&run->fields);
+  cs_arena_clear(&run->checkpoint.arena);
   cs_history_close(&run->history);
   cs_samples_clear(&run->samples);
   cs_flow_destroy(run->flow);
@@ -194,7 +192,7 @@ static cs_status_t save_checkpoint(cs_run_t *run)
     return CS_OK;
   CS_TRY(cs_fields_finish(&run->fields));
   CS_TRY(cs_agree(cs_history_flush(&run->history, true)));
-  CS_TRY(cs_checkpoint_save(checkpoint_path(run).text, run->c, run->flow, run->stream));
+  CS_TRY(cs_checkpoint_save(&run->checkpoint, true));
   run->checkpoint_step = step;
   run->checkpoint_at = cs_timeline_now();
   return CS_OK;

@@ -31,8 +31,13 @@ cs_status_t cs_series_add(const char *path, double time, int64_t step, const cha
   cs_text_print(&text, "%s<DataSet timestep=\"%s\" file=\"%s\"/>\n%s", is_new ? head : "", cs_digits(time).text,
                 cs_step_file(step, ending).text, tail);
   CS_TRY(cs_text_status(&text));
-  return cs_write_at(file, text.data, text.size, is_new ? 0 : (size_t)size - strlen(tail)) ? CS_OK
-                                                                                           : cs_cannot_write(path);
+  const size_t at = is_new ? 0 : (size_t)size - strlen(tail);
+  if (cs_write_at(file, text.data, text.size, at))
+    return CS_OK;
+  const cs_status_t status = cs_cannot_write(path);
+  if (!ftruncate(file, size) && !is_new) // a full disk takes part of a write
+    cs_write_at(file, tail, strlen(tail), at);
+  return status;
 }
 
 static cs_status_t print_series(FILE *file, const void *entries)

@@ -230,19 +230,48 @@ static cs_status_t describe_field(cs_arena_t *arena, const cs_vtu_grid_t *grid, 
   return CS_OK;
 }
 
+// Joins short writes that follow each other, as those of a boundary's file do.
+typedef struct {
+  int file;
+  uint64_t at;
+  size_t size;
+  char bytes[1 << 16];
+} batch_t;
+
+static bool flush(batch_t *batch)
+{
+  const size_t size = batch->size;
+  batch->size = 0;
+  return cs_write_at(batch->file, batch->bytes, size, batch->at);
+}
+
+static bool put(batch_t *batch, const void *bytes, size_t size, uint64_t at)
+{
+  if ((at != batch->at + batch->size || batch->size + size > sizeof batch->bytes) && !flush(batch))
+    return false;
+  if (size > sizeof batch->bytes)
+    return cs_write_at(batch->file, bytes, size, at);
+  batch->at = at - batch->size;
+  memcpy(batch->bytes + batch->size, bytes, size);
+  batch->size += size;
+  return true;
+}
+
+// No rank may empty the file, which the others are writing, so what an earlier one left beyond the end is cut off.
 static bool write_all(int file, bool is_rank_0, const cs_text_t *header, int n_arrays, const cs_vtu_array_t arrays[])
 {
   static const char footer[] = "\n</AppendedData>\n</VTKFile>\n";
+  batch_t batch = {.file = file};
+  bool written = !is_rank_0 || put(&batch, header->data, header->size, 0);
   uint64_t at = header->size;
-  for (const cs_vtu_array_t *array = arrays; array < arrays + n_arrays; at += span_of(array++)) {
+  for (const cs_vtu_array_t *array = arrays; written && array < arrays + n_arrays; at += span_of(array++)) {
     const uint64_t length = array->n_global * array->size;
-    if ((is_rank_0 && !cs_write_at(file, &length, sizeof length, at)) ||
-        !cs_write_at(file, array->elements, array->n * array->size, at + sizeof length + array->first * array->size))
-      return false;
+    written = (!is_rank_0 || put(&batch, &length, sizeof length, at)) &&
+              put(&batch, array->elements, array->n * array->size, at + sizeof length + array->first * array->size);
   }
-  return !is_rank_0 ||
-         (cs_write_at(file, header->data, header->size, 0) && cs_write_at(file, footer, strlen(footer), at) &&
-          !ftruncate(file, (off_t)(at + strlen(footer))));
+  const off_t end = (off_t)(at + strlen(footer));
+  return written && (!is_rank_0 || put(&batch, footer, strlen(footer), at)) && flush(&batch) &&
+         (!is_rank_0 || lseek(file, 0, SEEK_END) == end || !ftruncate(file, end));
 }
 
 cs_status_t cs_vtu_write(const char *path, bool is_rank_0, const cs_vtu_grid_t *grid, int n_fields,
