@@ -1,4 +1,6 @@
 """Checkpoints: a run that is stopped, killed or short of disk goes on as if it had not been."""
+import os
+import pathlib
 import random
 import re
 import resource
@@ -95,6 +97,7 @@ class Restarts(cases.CaseTest):
             self.assertEqual(process.wait(60), 0)
             stopped = self.summary()
             self.assertEqual((stopped['status'], stopped['converged']), ('stopped', False))
+            self.assertIn('>stopped<', self.read('report.html').decode())
             result = self.attempt(heated({'step': 0.02, 'steps': stopped['steps'] + 2}), '--restart')
             self.assertIn(f'Continuing after step {stopped["steps"]}\n', result.stdout)
             self.assertEqual(len(self.history()), stopped['steps'] + 2)
@@ -112,6 +115,19 @@ class Restarts(cases.CaseTest):
         self.solve(case, out='unbroken')
         self.assert_same_files('checkpoint.bin', 'history.csv', 'fields.pvd', 'boundaries.pvd',
                                *(f'fields/{path.name}' for path in (self.folder / 'unbroken/fields').iterdir()))
+
+    def test_a_killed_rank_ends_the_job_and_the_run_restarts(self):
+        for victim in 0, 2:
+            process = self.start(until(1e6, checkpoint={'steps': 1}), *['--restart'] * (victim > 0), ranks=3)
+            ranks = [int(rank) for path in pathlib.Path(f'/proc/{process.pid}/task').glob('*/children')
+                     for rank in path.read_text().split()]
+            self.assertEqual(len(ranks), 3)
+            os.kill(ranks[victim], signal.SIGKILL)
+            self.assertNotEqual(process.wait(30), 0)
+        steps = len(self.history()) + 2
+        result = self.attempt(heated({'step': 0.02, 'steps': steps}), '--restart')
+        self.assertIn('Continuing after', result.stdout, result.stderr)
+        self.assertEqual([int(row['step']) for row in self.history()], list(range(1, steps + 1)))
 
     def test_a_run_killed_before_its_first_checkpoint_starts_over(self):
         process = self.start(until(1e6))
@@ -133,7 +149,7 @@ class Restarts(cases.CaseTest):
             self.assertEqual(result.returncode, 1)
             self.assertRegex(result.stderr, f'cannot write .*{name}: File too large')
             self.assertEqual((self.read('checkpoint.bin'), self.series()), (good, [2]))
-            self.assertFalse(list(self.results.glob('*.part')))
+            self.assertFalse([*self.results.glob('*.part'), *self.results.glob('fields/step_000003*')])
         self.assertEqual(self.solve(case, '--restart')['steps'], 4)
         self.assertEqual((len(self.history()), self.series()), (4, [2, 4]))
 

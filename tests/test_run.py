@@ -34,7 +34,7 @@ class Published(cases.CaseTest):
 
 class Exact(cases.CaseTest):
     def test_poiseuille_flow(self):
-        output = {'probes': [[1, 1], [2, 1]], 'forces': ['ymin'], 'flow_rates': ['xmin', 'xmax'],
+        output = {'probes': [[1, 1], [2, 1]], 'forces': ['ymin'], 'flow_rates': '*',
                   'lines': {'across, "here"': {'from': [2, 0], 'to': [2, 'H'], 'points': 9}}}
         summary = self.solve(channel(output=output), ranks=2)
         self.assertTrue(summary['converged'])
@@ -43,6 +43,7 @@ class Exact(cases.CaseTest):
             self.assertAlmostEqual(probe['pressure'], 5 + slope * (3 - probe['point'][0]), delta=0.01)
         self.assertAlmostEqual(summary['forces']['ymin'][0], slope * 3, delta=0.02)
         self.assertAlmostEqual(summary['flow_rates']['xmax'], 2, delta=2e-3)
+        self.assertEqual(list(summary['flow_rates']), ['xmin', 'xmax', 'ymin', 'ymax'])
         self.assertAlmostEqual(sum(summary['flow_rates'].values()), 0, delta=1e-6)
         rows = cases.read_csv(self.results / 'lines.csv')
         self.assertEqual([(row['line'], float(row['y'])) for row in rows],
@@ -163,7 +164,8 @@ class Folder(cases.CaseTest):
 class Command(cases.CaseTest):
     def test_help_version_and_mistakes(self):
         for words, status, text in (('--help', 0, 'run '), ('run -h', 0, '--restart'),
-                                    ('--version', 0, 'cellstride 0.'),
+                                    ('--version', 0, 'cellstride 0.'), ('mesh --version', 0, 'cellstride 0.'),
+                                    ('devices --help', 0, 'Usage'), ('help run', 0, '--check'),
                                     ('', 2, 'no command'), ('walk', 2, '"walk"'), ('run', 2, 'CASE.yaml'),
                                     ('run a b', 2, '"b"'), ('run a --fast', 2, '--fast'), ('run a -o', 2, 'DIR'),
                                     ('run a --device=tpu', 2, '"tpu"'), ('run a --restart --overwrite', 2, 'either')):

@@ -119,7 +119,8 @@ typedef struct {
   double kinetic_energy; /**< the volume mean of |u|^2 / 2 */
   double driving;        /**< the acceleration that holds the bulk velocity */
   double residual;       /**< of a steady flow: the largest imbalance of momentum, mass or a scalar, without units */
-  bool converged;        /**< that is within the tolerance */
+  double tolerance;      /**< of that */
+  bool converged;        /**< the residual is within it */
   int velocity_iterations, pressure_iterations; /**< of the last step's linear solves */
 } cs_flow_progress_t;
 

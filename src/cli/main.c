@@ -58,18 +58,15 @@ static void print_options(const command_t *command)
   }
 }
 
-static int help(void)
+// Answers the options that every command has.
+static bool answer(const char *word)
 {
-  if (cs_rank() == 0 && chosen)
-    print_options(chosen);
-  else if (cs_rank() == 0)
-    print_commands();
-  return EXIT_SUCCESS;
-}
-
-static bool asks_for_help(const char *word)
-{
-  return !strcmp(word, "--help") || !strcmp(word, "-h");
+  const bool wants_help = !strcmp(word, "--help") || !strcmp(word, "-h"), wants_version = !strcmp(word, "--version");
+  if (wants_help && cs_rank() == 0)
+    chosen ? print_options(chosen) : print_commands();
+  if (wants_version && cs_rank() == 0)
+    puts("cellstride " CELLSTRIDE_VERSION);
+  return wants_help || wants_version;
 }
 
 // word may go on with "=VALUE".
@@ -90,8 +87,8 @@ static int run_chosen(char **words)
   const char *operand = NULL, *values[MAX_OPTIONS] = {0};
   for (; *words; words++) {
     const char *word = *words, *equals = strchr(word, '=');
-    if (asks_for_help(word))
-      return help();
+    if (answer(word))
+      return EXIT_SUCCESS;
     if (word[0] != '-') {
       if (operand || !chosen->operand)
         return refuse_usage("\"%s\" is one argument too many", word);
@@ -114,16 +111,14 @@ static int dispatch(char **words)
 {
   if (!words[0])
     return refuse_usage("no command is given");
-  if (asks_for_help(words[0]))
-    return help();
-  if (!strcmp(words[0], "--version")) {
-    if (cs_rank() == 0)
-      puts("cellstride " CELLSTRIDE_VERSION);
+  if (answer(words[0]))
     return EXIT_SUCCESS;
-  }
+  const bool wants_help = !strcmp(words[0], "help");
   for (const command_t *const *command = commands; *command; command++)
-    if (!strcmp(words[0], (*command)->name))
+    if (words[wants_help] && !strcmp(words[wants_help], (*command)->name))
       chosen = *command;
+  if (wants_help && answer("--help"))
+    return EXIT_SUCCESS;
   return chosen ? run_chosen(words + 1) : refuse_usage("there is no command \"%s\"", words[0]);
 }
 

@@ -122,7 +122,7 @@ static void run_to_end(cs_run_t *run, bool steady)
     return;
   print_phases();
   printf("%s. The results are in %s\n",
-         progress->state == CS_RUN_STOPPED ? "Stopped by a signal"
+         progress->state == CS_RUN_STOPPED ? "Stopped by a signal; --restart goes on"
          : steady                          ? "Converged"
                                            : "Finished",
          progress->folder);

@@ -74,8 +74,8 @@ static void report(cs_flow_t *flow)
   progress->max_speed = flow->seen.speed;
   progress->kinetic_energy = flow->seen.energy / flow->grid->volume;
   progress->driving = flow->seen.driving;
-  progress->converged =
-      flow->steady && progress->steps > 1 && progress->residual <= STEADY_RESIDUAL * flow->tolerance_factor;
+  progress->tolerance = STEADY_RESIDUAL * flow->tolerance_factor;
+  progress->converged = flow->steady && progress->steps > 1 && progress->residual <= progress->tolerance;
   flow->peak_speed = fmax(flow->peak_speed, flow->seen.speed);
 }
 

@@ -51,9 +51,12 @@ static cs_status_t read_time(cs_case_t *c, const cs_item_t *section)
   c->flow.steady = !strcasecmp(section->text, "steady");
   if (c->flow.steady)
     return CS_OK;
+  static const char forms[] =
+      "{step: ..., end: ...}, {step: ..., steps: ...}, {cfl: ..., end: ...} or just the word steady";
+  if (section->kind == CS_ITEM_TEXT)
+    return cs_item_fail(section, "time cannot be \"%.60s\"; it takes %s", section->text, forms);
   if (section->kind != CS_ITEM_MAP || cs_item_find(section, "steady"))
-    return cs_item_fail(section, "time takes {step: ..., end: ...}, {step: ..., steps: ...}, {cfl: ..., end: ...} or "
-                                 "just the word steady");
+    return cs_item_fail(section, "time takes %s", forms);
   CS_TRY(cs_read_map(section, CS_WORDS("step", "cfl", "max_step", "end", "steps")));
   const cs_item_t *step = cs_item_find(section, "step"), *cfl = cs_item_find(section, "cfl");
   const cs_item_t *end = cs_item_find(section, "end"), *steps = cs_item_find(section, "steps");
@@ -110,6 +113,7 @@ static cs_status_t read_sections(cs_case_t *c, const cs_item_t *root)
 static cs_status_t read_case(const char *path, cs_case_t **result)
 {
   CS_REQUIRE(path, "path is NULL");
+  CS_PLAIN_LOCALE;
   CS_NEW_OBJECT(*result);
   cs_case_t *c = *result;
   cs_arena_t *arena = &c->reader.arena;

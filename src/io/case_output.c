@@ -75,9 +75,21 @@ static cs_status_t read_lines(cs_reader_t *reader, const cs_item_t *section, cs_
   return CS_OK;
 }
 
+static cs_status_t list_all_boundaries(cs_reader_t *reader, cs_boundary_list_t *result)
+{
+  const int n = reader->mesh ? cs_mesh_n_boundaries(reader->mesh) : 0;
+  CS_NEW(&reader->arena, result->boundaries, n);
+  for (int b = 0; b < n; b++)
+    if (cs_mesh_boundary(reader->mesh, b)->n_global_faces > 0)
+      result->boundaries[result->n++] = b;
+  return CS_OK;
+}
+
 static cs_status_t read_boundary_list(cs_reader_t *reader, const cs_item_t *item, cs_boundary_list_t *result)
 {
   const cs_item_t list = cs_as_list(item);
+  if (list.n == 1 && !strcmp(list.items->text, "*"))
+    return list_all_boundaries(reader, result);
   result->n = list.n;
   CS_NEW(&reader->arena, result->boundaries, list.n);
   for (int i = 0; i < list.n; i++) {

@@ -35,6 +35,15 @@ double cs_clock_reading(const cs_case_time_t *time, const cs_flow_progress_t *pr
   return fabs(rounded - now) <= error ? rounded : now;
 }
 
+double cs_clock_steps_left(const cs_case_t *c, const cs_flow_progress_t *progress, const cs_flow_progress_t *earlier)
+{
+  const double most = (double)(c->time.steps - progress->steps);
+  if (!c->flow.steady)
+    return fmin(most, fmax(c->time.end - progress->time, 0) / progress->dt);
+  const double rate = log(earlier->residual / progress->residual) / (double)(progress->steps - earlier->steps);
+  return rate > 0 ? fmin(most, fmax(log(progress->residual / progress->tolerance), 0) / rate) : NAN;
+}
+
 bool cs_clock_is_due(const cs_schedule_t *schedule, const cs_flow_progress_t *progress)
 {
   const double now = progress->time + slack(progress, progress->time);

@@ -41,20 +41,34 @@ static cs_status_t refuse_encoding(const builder_t *b)
   return cs_item_fail(&at, "%s; save the file as plain text in UTF-8", b->parser.problem);
 }
 
+static const char *line_at(const builder_t *b, yaml_mark_t mark)
+{
+  const char *line = b->bytes;
+  for (size_t i = 0; *line && i < mark.line; i++) {
+    line = strchrnul(line, '\n');
+    line += *line != '\0';
+  }
+  return line;
+}
+
+static bool has_no_break_space(const char *line)
+{
+  return memmem(line, strcspn(line, "\n"), "\u00a0", strlen("\u00a0"));
+}
+
 // What people most often do to get one of libyaml's messages.
 static const char *advice(const builder_t *b)
 {
   const yaml_parser_t *parser = &b->parser;
-  const char *line = b->bytes;
-  for (size_t i = 0; line && i < parser->problem_mark.line; i++)
-    if ((line = strchr(line, '\n')))
-      line++;
-  if (line && line[strspn(line, " ")] == '\t')
+  const char *line = line_at(b, parser->problem_mark);
+  if (line[strspn(line, " ")] == '\t')
     return "; this line is indented with a tab, where YAML takes only spaces";
-  if (line && *line == '`')
+  if (*line == '`')
     return "; remove Markdown's ``` lines";
-  if (line && memmem(line, strcspn(line, "\n"), "\u00a0", strlen("\u00a0")))
-    return "; this line has a no-break space, where YAML takes a plain one";
+  if (has_no_break_space(line) || (parser->context && has_no_break_space(line_at(b, parser->context_mark))))
+    return "; it has a no-break space, where YAML takes a plain one";
+  if (strstr(parser->problem, "any token"))
+    return "; indent with spaces, not tabs, and put a text that starts with @ or % in quotes";
   if (parser->context && strstr(parser->context, "alias"))
     return "; put * in quotes, as \"*\"";
   if (parser->context && strstr(parser->context, "flow"))
@@ -158,6 +172,15 @@ static bool add_entry(cs_text_t *entries, void **keys, const cs_item_t *entry)
   return true;
 }
 
+static cs_status_t refuse_repeat(const cs_text_t *entries, const cs_item_t *entry)
+{
+  CS_TRY(cs_text_status(entries));
+  const cs_item_t *first = (const cs_item_t *)entries->data;
+  while (strcmp(first->key, entry->key) != 0)
+    first++;
+  return cs_item_fail(entry, "\"%.60s\" is repeated from line %d; give each key once", entry->key, first->line);
+}
+
 // "<<: *other" adds the entries that the map does not have itself.
 static cs_status_t merge(const cs_item_t *source, cs_text_t *entries, void **keys)
 {
@@ -199,7 +222,7 @@ static cs_status_t build_map(builder_t *b, int depth, cs_item_t *map)
     if (!strcmp(entry.key, "<<") && !merged.key)
       merged = entry;
     else if (!add_entry(&entries, &keys, &entry))
-      return cs_item_fail(&entry, "\"%.60s\" is repeated; give each key once", entry.key);
+      return refuse_repeat(&entries, &entry);
     CS_TRY(next_event(b));
   }
   CS_TRY(merge(&merged, &entries, &keys));

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -61,7 +62,8 @@ static cs_status_t offer(const char *const words[], const char *word)
   for (int i = 0; words[i]; i++) {
     if (i <= MAX_LISTED)
       cs_text_print(&list, "%s%.60s", i > 0 ? ", " : "", i < MAX_LISTED ? words[i] : "...");
-    const int distance = edit_distance(word, words[i]);
+    const bool within = strlen(words[i]) > 3 && strcasestr(word, words[i]); // as in kinematic_viscosity
+    const int distance = least_of(edit_distance(word, words[i]), within ? 3 : INT_MAX);
     if (distance < shortest) {
       shortest = distance;
       nearest = words[i];
@@ -77,6 +79,8 @@ static const char *advice_on_key(const char *text)
 {
   if (strstr(text, "\u00a0"))
     return "; it has a no-break space, where YAML takes a plain one";
+  if (strchr(text, ')') && !strchr(text, '('))
+    return "; put a vector in square brackets, and a formula in quotes";
   return strchr(text, ':') ? "; put a space after the colon" : strchr(text, '=') ? "; write key: value, without =" : "";
 }
 

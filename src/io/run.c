@@ -35,6 +35,7 @@ struct cs_run {
   int64_t n_steps_taken, checkpoint_step;
   double timed_from, flushed_at, fields_at, checkpoint_at; // on the wall clock
   cs_traffic_t counted_from, traffic_per_step;
+  cs_flow_progress_t milestones[2]; // after the last two powers of two of the steps taken
 };
 
 static double flow_time(const cs_run_t *run)
@@ -184,7 +185,7 @@ static cs_status_t begin_fields(cs_run_t *run)
                          run->c->flow.steady ? (double)cs_flow_progress(run->flow)->steps : flow_time(run));
 }
 
-// All that was due up to this step is on disk first, so that a restart leaves no gap.
+// All that was due up to this step is written first, so that a restart leaves no gap.
 static cs_status_t save_checkpoint(cs_run_t *run)
 {
   const int64_t step = cs_flow_progress(run->flow)->steps;
@@ -198,19 +199,18 @@ static cs_status_t save_checkpoint(cs_run_t *run)
   return CS_OK;
 }
 
-static cs_status_t write_summary(cs_run_t *run, const char *error)
+static cs_status_t write_summary(cs_run_t *run, const char *error, cs_summary_t *summary)
 {
-  cs_summary_t summary = {.run = &run->progress,
-                          .samples = &run->samples,
-                          .error = error,
-                          .time = flow_time(run),
-                          .stream = run->stream,
-                          .device_bytes = cs_arena_peak_gpu_bytes(),
-                          .traffic = run->traffic_per_step};
-  CS_TRY(cs_allreduce(&summary.traffic, sizeof summary.traffic / sizeof(double), MPI_DOUBLE, MPI_MAX));
-  CS_TRY(cs_allreduce(&summary.device_bytes, 1, MPI_UINT64_T, MPI_MAX));
-  CS_TRY(cs_agree(cs_rank() == 0 ? cs_summary_write(&summary) : CS_OK));
-  return run->c->output.report ? cs_report_write(&summary, &run->history) : CS_OK;
+  *summary = (cs_summary_t){.run = &run->progress,
+                            .samples = &run->samples,
+                            .error = error,
+                            .time = flow_time(run),
+                            .stream = run->stream,
+                            .device_bytes = cs_arena_peak_gpu_bytes(),
+                            .traffic = run->traffic_per_step};
+  CS_TRY(cs_allreduce(&summary->traffic, sizeof summary->traffic / sizeof(double), MPI_DOUBLE, MPI_MAX));
+  CS_TRY(cs_allreduce(&summary->device_bytes, 1, MPI_UINT64_T, MPI_MAX));
+  return cs_agree(cs_rank() == 0 ? cs_summary_write(summary) : CS_OK);
 }
 
 // After an error, keeps what can be kept and says so in the summary. The first error is the one that is reported.
@@ -228,13 +228,14 @@ static cs_status_t close_on_error(cs_run_t *run, cs_status_t own_status)
   snprintf(error, sizeof error, "%s", cs_last_error());
   cs_history_flush(&run->history, false);
   cs_fields_finish(&run->fields);
-  write_summary(run, error);
+  cs_summary_t summary;
+  if (write_summary(run, error, &summary) == CS_OK && run->c->output.report)
+    cs_report_write(&summary, &run->history);
   return cs_fail_together(status, "%s", error);
 }
 
 static void time_step_taken(cs_run_t *run, double now)
 {
-  const cs_case_time_t *time = &run->c->time;
   const cs_flow_progress_t *flow = cs_flow_progress(run->flow);
   const int64_t n = ++run->n_steps_taken;
   run->progress.seconds = now;
@@ -248,9 +249,11 @@ static void time_step_taken(cs_run_t *run, double now)
     run->timed_from = now;
     run->counted_from = *sent;
   }
-  if (!run->c->flow.steady)
-    run->progress.seconds_left = run->progress.seconds_per_step *
-                                 fmin((double)(time->steps - flow->steps), fmax(time->end - flow->time, 0) / flow->dt);
+  if ((n & (n - 1)) == 0) {
+    run->milestones[0] = run->milestones[1];
+    run->milestones[1] = *flow;
+  }
+  run->progress.seconds_left = run->progress.seconds_per_step * cs_clock_steps_left(run->c, flow, run->milestones);
 }
 
 static cs_status_t add_to_history(cs_run_t *run, double now)
@@ -328,9 +331,12 @@ static cs_status_t write_end(cs_run_t *run)
   if (run->c->output.checkpoint.wanted)
     CS_TRY(save_checkpoint(run));
   CS_TRY(cs_samples_take(&run->samples, true));
-  CS_TRY(write_summary(run, NULL));
+  cs_summary_t summary;
+  CS_TRY(write_summary(run, NULL, &summary));
   if (run->c->output.fields.wanted)
     CS_TRY(begin_fields(run));
+  if (run->c->output.report)
+    CS_TRY(cs_report_write(&summary, &run->history));
   return cs_fields_finish(&run->fields);
 }
 
