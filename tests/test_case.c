@@ -1,5 +1,7 @@
 // ranks: 1 3
 // Cases from a program of one's own, which gets errors back and goes on.
+#include <fcntl.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,6 +9,7 @@
 #include "base/comm.h"
 #include "harness.h"
 #include "io/folder.h"
+#include "rtc/text.h"
 
 #define COUETTE                                                      \
   "mesh: {box: {max: [1, 1], cells: [3, 8], periodic: [x]}}\n"       \
@@ -93,5 +96,46 @@ TEST(one_rank_stops_all_and_the_run_goes_on)
   NEAR(cs_flow_progress(cs_run_flow(run))->kinetic_energy, 2.0 / 3, 0.01);
   cs_run_destroy(run);
   cs_case_destroy(flow_case);
+  remove_case();
+}
+
+static bool result_has(const char *name, const char *words)
+{
+  CS_TEXT(text);
+  CS_FILE(file, open(cs_path("%s/results/%s", folder, name).text, O_RDONLY));
+  return cs_text_read(&text, file) && strstr(text.data, words);
+}
+
+// localedef warns of the categories that this one lacks.
+static bool use_decimal_comma(void)
+{
+  static const char source[] = "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n";
+  const cs_path_t made = cs_path("%s/comma%d", folder, cs_rank());
+  const bool exists = system(cs_path("echo '%s' | localedef -c %s 2>/dev/null", source, made.text).text) != -1;
+  setenv("LOCPATH", folder, true);
+  const bool in_use = exists && setlocale(LC_NUMERIC, basename(made.text));
+  unsetenv("LOCPATH");
+  return !system(cs_path("rm -rf %s", made.text).text) && in_use;
+}
+
+TEST(a_program_with_decimal_commas_gets_files_with_points)
+{
+  const cs_path_t path = write_case(COUETTE "output: {forces: [ymin], lines: {a: {from: [0.25, 0], to: [1, 1]}}}\n");
+  if (!use_decimal_comma())
+    test_skip("localedef cannot make a locale");
+  cs_case_t *flow_case;
+  cs_run_t *run;
+  OK(cs_case_read(path.text, &flow_case));
+  OK(cs_run_create(flow_case, &(cs_run_options_t){.device = cs_stream_device_type(test_stream)}, &run));
+  OK(cs_run_step(run));
+  OK(cs_run_finish(run));
+  cs_run_destroy(run);
+  cs_case_destroy(flow_case);
+  setlocale(LC_NUMERIC, "C");
+  if (cs_rank() == 0) {
+    CU_ASSERT(result_has(CS_HISTORY_FILE, "\n1,0.1,0.1,") && result_has(CS_LINES_FILE, "\na,0.25,0,0,"));
+    CU_ASSERT(result_has(CS_SUMMARY_FILE, "\"time\": 0.1,") && result_has(CS_FIELDS_FILE, "timestep=\"0.1\""));
+    CU_ASSERT(result_has(CS_REPORT_FILE, "Time<dd>0.1<") && result_has(CS_REPORT_FILE, "Force in x <small>ends at 0."));
+  }
   remove_case();
 }

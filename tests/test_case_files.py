@@ -98,6 +98,7 @@ WRONG = [
     (edited(', steps: 3', ''), 9, '"end"'),
     (edited('step:', 'cfl: 1, step:'), 9, 'either'),
     (CLEAN + 'turbulence: {model: wale}\n', 15, 'needs a 3-D mesh'),
+    (CLEAN + '  derived: {omega: dvdx}\nturbulence: {model: k-omega-sst}\n', 15, 'cannot name a derived field'),
     (CLEAN + 'scalars: {p: {diffusivity: 1}}\n', 15, 'already has a meaning'),
     (CLEAN + 'scalars: {T: {diffusivity: 1}}\n', 6, 'needs a value of T'),
     (CLEAN + 'scalars: {T: {diffusivity: 1, expansion: 1}}\n', 15, 'gravity'),

@@ -12,6 +12,9 @@ enum { CS_CASE_MAX_NAMES = 1000, CS_CASE_MAX_NAME_LENGTH = 63, CS_CASE_MAX_POINT
 #define CS_FIELD_SYMBOLS "u", "v", "w", "p", "dudx", "dudy", "dudz", "dvdx", "dvdy", "dvdz", "dwdx", "dwdy", "dwdz"
 enum { CS_SYMBOL_PRESSURE = 3, CS_SYMBOL_GRADIENT, CS_N_SYMBOLS = CS_SYMBOL_GRADIENT + 9 };
 
+// Names that the models of turbulence give to fields.
+#define CS_MODEL_FIELDS CS_WORDS("eddy_viscosity", "k", "omega", "wall_distance", "mean_velocity", "reynolds_stress")
+
 // A run ends at whichever of end and steps comes first.
 typedef struct {
   double step; // with a CFL number, the longest

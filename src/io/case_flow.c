@@ -75,14 +75,13 @@ static cs_status_t read_turbulence(const flow_reader_t *r, const cs_item_t *root
 // A scalar's name is a key beside others, in capitals or not, and a name in formulas and results.
 static cs_status_t check_scalar_name(const cs_item_t *section, const cs_item_t *entry, bool turbulent)
 {
-  const char *const of_models[] = {"eddy_viscosity",  "k", "omega", "wall_distance", "mean_velocity",
-                                   "reynolds_stress", NULL};
   const char *const symbols[] = {CS_FIELD_SYMBOLS, NULL};
   const int symbol = cs_find_word(symbols, entry->key);
   if (cs_find_word(CS_WORDS("type", "velocity", "pressure", "momentum", "bulk_velocity", "point", "intensity",
                             "length_scale", "wall_shear_stress", "y_plus"),
                    entry->key) >= 0 ||
-      (turbulent && cs_find_word(of_models, entry->key) >= 0) || (symbol >= 0 && !strcmp(symbols[symbol], entry->key)))
+      (turbulent && cs_find_word(CS_MODEL_FIELDS, entry->key) >= 0) ||
+      (symbol >= 0 && !strcmp(symbols[symbol], entry->key)))
     return cs_item_fail(entry, "\"%s\" already has a meaning; choose another name for the scalar", entry->key);
   if (cs_item_find(section, entry->key) != entry)
     return cs_item_fail(entry, "\"%s\" differs from another scalar's name only in its capitals", entry->key);

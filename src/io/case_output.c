@@ -105,7 +105,8 @@ static cs_status_t read_boundary_list(cs_reader_t *reader, const cs_item_t *item
 
 static cs_status_t read_derived_field(cs_case_t *c, const cs_item_t *entry, cs_derived_field_t *field)
 {
-  bool taken = !strcmp(entry->key, "velocity") || !strcmp(entry->key, "pressure");
+  bool taken = !strcmp(entry->key, "velocity") || !strcmp(entry->key, "pressure") ||
+               (c->flow.model != CS_LAMINAR && cs_find_word(CS_MODEL_FIELDS, entry->key) >= 0);
   for (int s = 0; s < c->flow.n_scalars; s++)
     taken |= !strcmp(entry->key, c->flow.scalars[s].name);
   if (taken || !*entry->key)
