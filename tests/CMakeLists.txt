@@ -27,10 +27,11 @@ function(read_setting file name default)
   set(${name} ${line} PARENT_SCOPE)
 endfunction()
 
+# Open MPI may run as root and on too few cores, and starts soon. Ranks and threads that wait do not spin for long.
 set(environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none
-  OMPI_MCA_pml=ob1 OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_pml=ob1 OMPI_MCA_mpi_yield_when_idle=1 GOMP_SPINCOUNT=2000
   LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0
   XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache CELLSTRIDE_BUILD=${PROJECT_BINARY_DIR}
   CELLSTRIDE_SHARED=${PROJECT_SOURCE_DIR}/../shared)
@@ -75,6 +76,13 @@ foreach(file ${sources} ${scripts})
       endif()
     endforeach()
   endforeach()
+endforeach()
+
+# Each example checks its own result, on the GPU if there is one.
+file(GLOB examples CONFIGURE_DEPENDS ../examples/*.c)
+foreach(file ${examples})
+  get_filename_component(name ${file} NAME_WE)
+  add_labelled_test(example.${name} examples auto 1 1 ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:example-${name}>)
 endforeach()
 
 if(TARGET cellstride-emulate)

@@ -54,6 +54,20 @@ static __global__ void use_half(int *x)
   asm("cvt.rn.f16x2.f32 %0, %1, %1;" : "=r"(*x) : "f"(float(threadIdx.x))); // missing_instruction
 }
 
+static __global__ void add_pair(int *x)
+{
+  atomicAdd(reinterpret_cast<float2 *>(x), make_float2(1, 2)); // missing_vector_form
+}
+
+static __global__ void add_subnormal(int *x)
+{
+  __shared__ float sum;
+  sum = 0;
+  atomicAdd(&sum, __int_as_float(5));
+  atomicAdd(reinterpret_cast<float *>(x), __int_as_float(5));
+  x[1] = __float_as_int(sum);
+}
+
 // All threads of a block take turns at one lock.
 static __global__ void count_in_turns(int *x)
 {
@@ -161,8 +175,10 @@ static int *zeros(int n)
   return x;
 }
 
+enum mistake { NONE, UNJOINED, EARLIER_EVENT, WAIT_FOR_CAPTURED };
+
 // A second stream joins the capture, and the graph runs three times.
-static void replay(int *x)
+template <mistake planted> static void replay(int *x)
 {
   cudaStream_t first, second;
   cudaEvent_t event;
@@ -172,13 +188,20 @@ static void replay(int *x)
   cudaStreamCreate(&second);
   cudaEventCreate(&event);
   write_each<<<1, 2, 0, first>>>(x);
-  cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal);
   cudaEventRecord(event, first);
+  cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal);
+  if (planted == EARLIER_EVENT)
+    cudaStreamWaitEvent(first, event);
+  cudaEventRecord(event, first);
+  if (planted == WAIT_FOR_CAPTURED)
+    cudaEventSynchronize(event);
   cudaStreamWaitEvent(second, event);
   double_each<<<1, 1, 0, second>>>(x);
   cudaEventRecord(event, second);
-  cudaStreamWaitEvent(first, event);
-  cudaStreamEndCapture(first, &graph);
+  if (planted != UNJOINED)
+    cudaStreamWaitEvent(first, event);
+  if (cudaStreamEndCapture(first, &graph) != cudaSuccess)
+    return;
   cudaGraphInstantiate(&steps, graph);
   for (int round = 0; round < 3; round++)
     cudaGraphLaunch(steps, first);
@@ -202,6 +225,7 @@ static const struct {
     {"skipped_shuffle", [](int *x) { skip_shuffle<<<1, N>>>(x); }},
     {"assertion", [](int *) { check_each<<<1, N>>>(); }},
     {"missing_instruction", [](int *x) { use_half<<<1, 1>>>(x); }},
+    {"missing_vector_form", [](int *x) { add_pair<<<1, 1>>>(x); }},
     {"missing_call", [](int *) { cudaDestroyTextureObject(0); }},
     {"host_reads_device", [](int *x) { printf("%d\n", *x); }},
     {"too_many_threads", [](int *x) { write_each<<<1, 1025>>>(x); }},
@@ -210,7 +234,12 @@ static const struct {
     {"swap", [](int *x) { swap_across_branches<<<1, N>>>(x); }},
     {"lockstep", [](int *x) { assume_lockstep<<<1, N>>>(x); }},
     {"switch", [](int *x) { jump_by_table<<<1, N>>>(x); }},
-    {"graph", replay},
+    {"graph", replay<NONE>},
+    {"unjoined", replay<UNJOINED>},
+    {"earlier_event", replay<EARLIER_EVENT>},
+    {"wait_for_captured", replay<WAIT_FOR_CAPTURED>},
+    {"copy_past_pinned", [](int *x) { int *y; cudaMallocHost(&y, 4); cudaMemcpy(y, x, 8, cudaMemcpyDefault); }},
+    {"subnormal", [](int *x) { add_subnormal<<<1, 1>>>(x); }},
     {"dense", [](int *x) { gather<<<1, N>>>(zeros(N), x, 1); }},
     {"strided", [](int *x) { gather<<<1, N>>>(zeros(8 * N), x, 8); }},
     {"four_paths", [](int *x) { run_unstructured(x, 0, 4); }},

@@ -28,6 +28,7 @@ FAULTS = {
     'skipped_shuffle': ('not all lanes of the mask 0xffffffff', 'skip_shuffle', 1),
     'assertion': ('threadIdx.x != 5', 'check_each', 5),
     'missing_instruction': ('lacks cvt.rn.f16x2.f32', 'use_half', 0),
+    'missing_vector_form': ('lacks atom.global.add.v2.f32', 'add_pair', 0),
 }
 
 
@@ -61,14 +62,18 @@ class Tool(unittest.TestCase):
 
     def test_the_hosts_mistakes_fail_as_with_a_card(self):
         self.assert_stops(sample('host_reads_device'), -signal.SIGSEGV)
-        self.assertEqual(sample('too_many_threads').stdout, 'cudaErrorInvalidValue\n')
+        errors = {'too_many_threads': 'InvalidValue', 'copy_past_pinned': 'InvalidValue',
+                  'unjoined': 'StreamCaptureUnjoined', 'earlier_event': 'StreamCaptureIsolation',
+                  'wait_for_captured': 'CapturedEvent'}
+        for name, error in errors.items():
+            self.assertEqual(sample(name).stdout, f'cudaError{error}\n', name)
 
     def test_a_missing_call_is_named(self):
         self.assert_stops(sample('missing_call'), 127, 'cudaDestroyTextureObject')
 
     def test_sound_programs_give_one_result_under_each_mechanism(self):
         expected = {'lock': '128 0 0 0', 'chain': '64 63 62 61', 'swap': '7 100 7 102', 'graph': '8 1 0 0',
-                    'switch': '111 11 1 111', 'four_paths': '111 0 101 11',
+                    'switch': '111 11 1 111', 'four_paths': '111 0 101 11', 'subnormal': '0 5 0 0',
                     'speak': 'says 9  2.50 1099511627776% -0.852201\n0 0 0 0'}
         for name, output in expected.items():
             for mechanism in MECHANISMS:

@@ -9,7 +9,8 @@
 #define USUAL_START ((uint64_t)0x200000000000)
 enum { ALIGNMENT = 512, GAP = 1 << 16 };
 
-static LIST(region_t) regions; // by address
+static LIST(region_t) regions; // by address; a freed one of the device stays for a while, with no bytes
+static int n_freed;
 static uint64_t space_start, space_used, device_used;
 
 static int count_up_to(uint64_t address)
@@ -23,7 +24,7 @@ static int count_up_to(uint64_t address)
 const region_t *memory_before(uint64_t address)
 {
   const int count = count_up_to(address);
-  return count ? &regions.at[count - 1] : NULL;
+  return count && regions.at[count - 1].size ? &regions.at[count - 1] : NULL;
 }
 
 const region_t *memory_find(uint64_t address)
@@ -85,8 +86,14 @@ void memory_release(const region_t *region)
     device_used -= region->size;
   if (region->home != REGISTERED)
     free(region->data);
-  const int place = (int)(region - regions.at);
-  memmove(&regions.at[place], &regions.at[place + 1], (size_t)(--regions.n - place) * sizeof *region);
+  regions.at[region - regions.at].size = 0;
+  if (region->home == DEVICE && 2 * ++n_freed < regions.n)
+    return;
+  int n_kept = n_freed = 0;
+  for (int k = 0; k < regions.n; k++)
+    if (regions.at[k].size)
+      regions.at[n_kept++] = regions.at[k];
+  regions.n = n_kept;
 }
 
 size_t memory_unused(void)
@@ -101,10 +108,8 @@ bool memory_is_device_address(uint64_t address)
 
 bool memory_is_valid(uint64_t address, size_t size)
 {
-  if (!memory_is_device_address(address))
-    return address != 0;
   const region_t *region = memory_find(address);
-  return region && region_holds(region, address, size);
+  return region ? region_holds(region, address, size) : address && !memory_is_device_address(address);
 }
 
 typedef struct {

@@ -29,7 +29,7 @@ const region_t *memory_before(uint64_t address);
 
 bool memory_is_device_address(uint64_t address);
 
-// The bytes are the host's, or lie in one allocation.
+// The bytes start in the host's ordinary memory, or lie in one allocation.
 bool memory_is_valid(uint64_t address, size_t size);
 
 // Of valid bytes. A copy within the device carries over what was never written.

@@ -79,13 +79,24 @@ INLINED uint64_t address_of(const access_t *access, mask_t lane)
   return (access->base[lane] + access->offset) | access->high_bits;
 }
 
-static void count_sectors(const warp_t *warp, const instruction_t *instruction, mask_t lanes)
+// Of a whole warp whose addresses rise from lane to lane, as they mostly do; else 0.
+INLINED int count_rising_sectors(const uint64_t base[], uint64_t offset)
 {
-  const uint64_t *base = input(warp, instruction, 0);
+  uint64_t n = 1, falls = base[WARP - 1] + offset >= WINDOWED;
+  for (int lane = 1; lane < WARP; lane++) {
+    const int64_t step = (int64_t)((base[lane] + offset) / SECTOR - (base[lane - 1] + offset) / SECTOR);
+    n += step != 0;
+    falls |= step < 0;
+  }
+  return falls ? 0 : (int)n;
+}
+
+static int count_any_sectors(const uint64_t base[], uint64_t offset, mask_t lanes)
+{
   uint64_t sectors[WARP], seen = 0; // a bit for each remainder by 64, which spares most searches
   int n = 0;
   FOR_LANES(lane, lanes) {
-    const uint64_t sector = (base[lane] + (uint64_t)instruction->offset) / SECTOR;
+    const uint64_t sector = (base[lane] + offset) / SECTOR;
     int k = seen >> sector % 64 & 1 ? n : 0;
     while (k > 0 && sectors[k - 1] != sector)
       k--;
@@ -93,6 +104,14 @@ static void count_sectors(const warp_t *warp, const instruction_t *instruction, 
       sectors[n++] = sector;
     seen |= UINT64_C(1) << sector % 64;
   }
+  return n;
+}
+
+VECTORISED static void count_sectors(const warp_t *warp, const instruction_t *instruction, mask_t lanes)
+{
+  const uint64_t *base = input(warp, instruction, 0), offset = (uint64_t)instruction->offset;
+  const int rising = lanes == ALL_LANES ? count_rising_sectors(base, offset) : 0;
+  const int n = rising ? rising : count_any_sectors(base, offset, lanes);
   counts_t *counts = &warp->block->kernel->counts;
   counts->requests += n > 0;
   counts->sectors += (uint64_t)n;
@@ -266,8 +285,11 @@ static void atomic(warp_t *warp, const instruction_t *instruction, mask_t lanes)
   FOR_LANES(lane, lanes) {
     const uint64_t offset = locate(&access, lane, address_of(&access, lane));
     const uint64_t old = get(&access, lane, offset, access.size);
+    const merge_t how = (merge_t)instruction->mode;
+    const bool flushes = instruction->type.kind == 'f' && access.region.start < WINDOWED; // in global memory alone
     put(&access, lane, offset, access.size,
-        merge((merge_t)instruction->mode, instruction->type, old, value[lane], replacement[lane]));
+        flushes ? flushed(merge(how, instruction->type, flushed(old), flushed(value[lane]), 0))
+                : merge(how, instruction->type, old, value[lane], replacement[lane]));
     output(warp, instruction, 0)[lane] = old;
   }
 }

@@ -9,26 +9,26 @@ static const uint64_t *members_of(const warp_t *warp, const instruction_t *instr
 enum { UP, DOWN, BUTTERFLY, INDEX };
 
 // A lane that takes no part gives 0, where the GPU gives any value.
-static void shuffle(warp_t *warp, const instruction_t *instruction, mask_t lanes)
+VECTORISED static void shuffle(warp_t *warp, const instruction_t *instruction, mask_t lanes)
 {
-  uint64_t values[WARP];
-  memcpy(values, input(warp, instruction, 0), sizeof values);
+  const uint64_t *values = input(warp, instruction, 0), *members = members_of(warp, instruction);
   const uint64_t *steps = input(warp, instruction, 1), *limits = input(warp, instruction, 2);
-  const uint64_t *members = members_of(warp, instruction);
-  uint64_t *const result = output(warp, instruction, 0), *const in_range = output(warp, instruction, 1);
   const int mode = instruction->mode;
-  FOR_LANES(lane, lanes) {
-    const int own = (int)lane, step = (int)(steps[lane] % WARP), segment = (int)((limits[lane] >> 8) % WARP);
-    const int limit = (own & segment) | ((int)(limits[lane] % WARP) & ~segment);
-    const int wanted = mode == UP          ? own - step
-                       : mode == DOWN      ? own + step
-                       : mode == BUTTERFLY ? own ^ step
-                                           : (own & segment) | (step & ~segment);
-    const bool inside = mode == UP ? wanted >= limit : wanted <= limit;
-    const int source = inside ? wanted : own;
-    result[lane] = (members[lane] & lanes) >> source & 1 ? values[source] : 0;
-    in_range[lane] = inside;
+  uint64_t sources[WARP], result[WARP], in_range[WARP];
+  for (int64_t own = 0; own < WARP; own++) {
+    const int64_t step = (int64_t)(steps[own] % WARP), segment = (int64_t)((limits[own] >> 8) % WARP);
+    const int64_t limit = (own & segment) | ((int64_t)(limits[own] % WARP) & ~segment);
+    const int64_t wanted = mode == UP          ? own - step
+                           : mode == DOWN      ? own + step
+                           : mode == BUTTERFLY ? own ^ step
+                                               : (own & segment) | (step & ~segment);
+    in_range[own] = mode == UP ? wanted >= limit : wanted <= limit;
+    sources[own] = (uint64_t)(in_range[own] ? wanted : own);
   }
+  for (int own = 0; own < WARP; own++)
+    result[own] = values[sources[own]] & among(sources[own], (mask_t)members[own] & lanes);
+  set_lanes(output(warp, instruction, 0), result, lanes);
+  set_lanes(output(warp, instruction, 1), in_range, lanes);
 }
 
 static void vote(warp_t *warp, const instruction_t *instruction, mask_t lanes)

@@ -131,22 +131,27 @@ LANEWISE(extract, extract_field(a, (uint8_t)b, (uint8_t)c, type))
 LANEWISE(insert, insert_field(a, b, (uint8_t)c, (uint8_t)d))
 LANEWISE(permute, permute_bytes(PAIR(b, a), c))
 
-// A move also packs several inputs into one output, or the reverse.
-static void move(warp_t *warp, const instruction_t *instruction, mask_t lanes)
+// Packs several inputs into one output, or the reverse.
+VECTORISED static void move_parts(warp_t *warp, const instruction_t *instruction, mask_t lanes)
 {
-  if (instruction->n_in == 1 && instruction->n_out == 1) {
-    copy(warp, instruction, lanes);
-    return;
-  }
   const unsigned in_bits = instruction->type.bits / (unsigned)instruction->n_in;
   const unsigned out_bits = instruction->type.bits / (unsigned)instruction->n_out;
-  FOR_LANES(lane, lanes) {
-    uint64_t whole = 0;
-    for (int k = 0; k < instruction->n_in; k++)
-      whole |= as_unsigned(input(warp, instruction, k)[lane], in_bits) << (unsigned)k * in_bits;
-    for (int k = 0; k < instruction->n_out; k++)
-      output(warp, instruction, k)[lane] = whole >> (unsigned)k * out_bits;
+  uint64_t whole[WARP];
+  for (int k = instruction->n_in - 1; k >= 0; k--) {
+    const uint64_t *part = input(warp, instruction, k);
+    for (int lane = 0; lane < WARP; lane++)
+      whole[lane] = k == instruction->n_in - 1 ? part[lane] : whole[lane] << in_bits | as_unsigned(part[lane], in_bits);
   }
+  for (int k = 0; k < instruction->n_out; k++) {
+    set_lanes(output(warp, instruction, k), whole, lanes);
+    for (int lane = 0; lane < WARP; lane++)
+      whole[lane] >>= out_bits % 64;
+  }
+}
+
+static void move(warp_t *warp, const instruction_t *instruction, mask_t lanes)
+{
+  (instruction->n_in == 1 && instruction->n_out == 1 ? copy : move_parts)(warp, instruction, lanes);
 }
 
 enum { CARRY_IN = 1, CARRY_OUT = 2, MINUS = 4, LOW_PRODUCT = 8, HIGH_PRODUCT = 16 };

@@ -43,6 +43,12 @@ static inline void broadcast(uint64_t row[], uint64_t value, mask_t lanes)
       row[lane] = value;
 }
 
+static inline void set_lanes(uint64_t *restrict row, const uint64_t *restrict values, mask_t lanes)
+{
+  for (uint64_t lane = 0; lane < WARP; lane++)
+    row[lane] = (values[lane] & among(lane, lanes)) | (row[lane] & ~among(lane, lanes));
+}
+
 static inline uint64_t as_unsigned(uint64_t x, unsigned bits)
 {
   return x << (64 - bits) >> (64 - bits);
@@ -58,31 +64,23 @@ static inline uint64_t extended(uint64_t x, type_t type)
   return type.kind == 's' ? (uint64_t)as_signed(x, type.bits) : as_unsigned(x, type.bits);
 }
 
+// clang-format off
+#define BIT_CAST(from, to, x) (union { from before; to after; }){x}.after
+// clang-format on
+
 static inline float as_float(uint64_t x)
 {
-  return (union {
-           uint32_t bits;
-           float value;
-         }){.bits = (uint32_t)x}
-      .value;
+  return BIT_CAST(uint32_t, float, (uint32_t)x);
 }
 
 static inline double as_double(uint64_t x)
 {
-  return (union {
-           uint64_t bits;
-           double value;
-         }){.bits = x}
-      .value;
+  return BIT_CAST(uint64_t, double, x);
 }
 
 static inline uint64_t bits_of_float(float x)
 {
-  return (union {
-           float value;
-           uint32_t bits;
-         }){.value = x}
-      .bits;
+  return BIT_CAST(float, uint32_t, x);
 }
 
 // The GPU's arithmetic gives one NaN in single precision.
@@ -93,11 +91,13 @@ static inline uint64_t of_float(float x)
 
 static inline uint64_t of_double(double x)
 {
-  return (union {
-           double value;
-           uint64_t bits;
-         }){.value = x}
-      .bits;
+  return BIT_CAST(double, uint64_t, x);
+}
+
+// Of a float: a subnormal one becomes a zero of its sign.
+static inline uint64_t flushed(uint64_t x)
+{
+  return x & 0x7f800000 ? x : x & 0x80000000;
 }
 
 enum { FEW_LANES = 6 }; // more are cheaper to compute all at once, the idle ones too
@@ -119,7 +119,7 @@ enum { FEW_LANES = 6 }; // more are cheaper to compute all at once, the idle one
     }                                                                                                 \
     _Pragma("omp simd") for (uint64_t lane = 0; lane < WARP; lane++)                                  \
     {                                                                                                 \
-      const uint64_t changes = -((uint64_t)lanes >> lane & 1);                                        \
+      const uint64_t changes = among(lane, lanes);                                                    \
       out[lane] = (RESULT_OF_LANE_(__VA_ARGS__) & changes) | (out[lane] & ~changes);                  \
     }                                                                                                 \
   }

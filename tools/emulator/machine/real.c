@@ -40,11 +40,6 @@ static double (*const functions[])(double) = {sin, cos, exp2, log2, tanh};
 
 LANEWISE(apply, of_float((float)functions[mode](as_float(a))))
 
-static uint64_t flushed(uint64_t x)
-{
-  return fpclassify(as_float(x)) == FP_SUBNORMAL ? x & 1u << 31 : x;
-}
-
 static double saturated(double x)
 {
   return x > 1 ? 1 : x > 0 ? x : 0;

@@ -22,16 +22,17 @@ void warp_release(warp_t *warp, mask_t lanes)
 }
 
 // The living lanes that these wait for at a collective instruction.
-static mask_t partners(const warp_t *warp, const instruction_t *instruction, mask_t lanes)
+VECTORISED static mask_t partners(const warp_t *warp, const instruction_t *instruction, mask_t lanes)
 {
   const uint64_t *members = input(warp, instruction, instruction->n_in - 1);
-  mask_t all = 0;
-  FOR_LANES(lane, lanes) {
-    if (!(members[lane] >> lane & 1))
-      fault(warp, instruction, lane, "the mask %#x leaves out the lane itself", (mask_t)members[lane]);
-    all |= (mask_t)members[lane];
+  uint64_t all = 0, own = 0;
+  for (uint64_t lane = 0; lane < WARP; lane++) {
+    all |= members[lane] & among(lane, lanes);
+    own |= (members[lane] >> lane & 1) << lane;
   }
-  return all & warp->alive;
+  FOR_LANES(lane, lanes & ~(mask_t)own)
+    fault(warp, instruction, lane, "the mask %#x leaves out the lane itself", (mask_t)members[lane]);
+  return (mask_t)all & warp->alive;
 }
 
 // Runs a collective for lanes that may wait at different instructions of one kind, each with operands of its own.

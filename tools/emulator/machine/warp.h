@@ -55,6 +55,12 @@ static inline mask_t first_lane(mask_t lanes)
   return (mask_t)__builtin_ctz(lanes);
 }
 
+// All ones if the lane is among these, else 0: loops over a whole warp choose by it, and need no branch.
+static inline uint64_t among(uint64_t lane, mask_t lanes)
+{
+  return -((uint64_t)lanes >> lane & 1);
+}
+
 // The lanes where a predicate holds.
 static inline mask_t lanes_where(const warp_t *warp, operand_t predicate, bool negated)
 {

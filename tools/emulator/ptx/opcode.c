@@ -11,10 +11,9 @@ enum { BOTH = 8, EITHER = 14, ONE = 6 };
 static const char accesses[] = " ld ldu st atom red membar fence prefetch ";
 static const char windows[] = " shared shared::cta local param param::entry param::func ";
 static const char polls[] = " volatile relaxed acquire cv cg atom membar fence nanosleep ";
-static const char hints[] =
-    " global const v2 v4 weak volatile relaxed acquire release acq_rel sc cta cluster gpu gl sys"
-    " nc ca cg cs lu cv wb wt L1 L2 L1::evict_normal L1::evict_first L1::evict_last"
-    " L1::evict_unchanged L1::no_allocate L2::64B L2::128B L2::256B ";
+static const char hints[] = " global const weak volatile relaxed acquire release acq_rel sc cta cluster gpu gl sys"
+                            " nc ca cg cs lu cv wb wt L1 L2 L1::evict_normal L1::evict_first L1::evict_last"
+                            " L1::evict_unchanged L1::no_allocate L2::64B L2::128B L2::256B ";
 static const char without_effect[] = " rn approx full aligned cta ";
 
 static bool is_among(token_t word, const char *list)
@@ -42,7 +41,8 @@ static bool take_in_modifier(token_t family, token_t word, instruction_t *instru
   if (is_among(family, accesses)) {
     instruction->windowed |= is_among(word, windows);
     instruction->polls |= is_among(word, polls);
-    return is_among(word, windows) || is_among(word, hints);
+    return is_among(word, windows) || is_among(word, hints) ||
+           (is_among(word, " v2 v4 ") && is_among(family, " ld ldu st "));
   }
   if (token_is(family, "setp") && is_among(word, " and or xor "))
     instruction->combination = token_is(word, "and") ? BOTH : token_is(word, "or") ? EITHER : ONE;

@@ -48,7 +48,13 @@ static description_t describe(cudaError_t error)
       ROW(cudaErrorNotReady, "device not ready"),
       ROW(cudaErrorHostMemoryAlreadyRegistered, "part or all of the requested memory range is already mapped"),
       ROW(cudaErrorHostMemoryNotRegistered, "pointer does not correspond to a registered memory region"),
-      ROW(cudaErrorStreamCaptureUnsupported, "operation not permitted when stream is capturing")};
+      ROW(cudaErrorStreamCaptureUnsupported, "operation not permitted when stream is capturing"),
+      ROW(cudaErrorStreamCaptureMerge, "a wait would merge two captures"),
+      ROW(cudaErrorStreamCaptureUnmatched, "the capture did not begin in this stream"),
+      ROW(cudaErrorStreamCaptureUnjoined, "a stream of the capture was not joined to the first"),
+      ROW(cudaErrorStreamCaptureIsolation, "a capture waits for an event from outside it"),
+      ROW(cudaErrorStreamCaptureImplicit, "the default stream would wait for a capture"),
+      ROW(cudaErrorCapturedEvent, "the event was last recorded in a capture")};
   for (int k = 0; k < COUNT(descriptions); k++)
     if (descriptions[k].error == error)
       return descriptions[k];

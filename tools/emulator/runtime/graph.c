@@ -18,8 +18,7 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMo
   LOCK;
   REQUIRE(!is_default(stream), cudaErrorStreamCaptureUnsupported);
   REQUIRE(!stream->capture, cudaErrorIllegalState);
-  NEW(stream->capture, 1);
-  APPEND(stream->capture->streams, stream);
+  join_capture(stream, allocate(1, sizeof *stream->capture));
   stream->capture->is_strict = mode != cudaStreamCaptureModeRelaxed;
   n_strict_captures += stream->capture->is_strict;
   return cudaSuccess;
@@ -28,12 +27,20 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMo
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph)
 {
   LOCK;
-  cudaGraph_t graph = *pGraph = capture_of(stream);
+  cudaGraph_t graph = capture_of(stream);
+  *pGraph = NULL;
   REQUIRE(graph, cudaErrorIllegalState);
-  while (graph->streams.n > 0)
-    graph->streams.at[--graph->streams.n]->capture = NULL;
+  REQUIRE(stream->number == 0, cudaErrorStreamCaptureUnmatched);
+  bool is_joined = true;
+  while (graph->streams.n > 0) {
+    const int k = --graph->streams.n;
+    is_joined &= stream->past.n_works[k] == graph->streams.at[k]->past.n_works[k];
+    graph->streams.at[k]->capture = NULL;
+  }
   free(graph->streams.at);
   n_strict_captures -= graph->is_strict;
+  REQUIRE(is_joined, cudaErrorStreamCaptureUnjoined);
+  *pGraph = graph;
   return cudaSuccess;
 }
 

@@ -77,10 +77,18 @@ cudaGraph_t capture_of(cudaStream_t stream)
   return is_default(stream) ? NULL : stream->capture;
 }
 
+void join_capture(cudaStream_t stream, cudaGraph_t graph)
+{
+  if (graph->streams.n == MAX_CAPTURED_STREAMS)
+    stop("the emulator lacks captures of more than %d streams", MAX_CAPTURED_STREAMS);
+  *stream = (struct CUstream_st){.ticket = stream->ticket, .capture = graph, .number = APPEND(graph->streams, stream)};
+}
+
 cudaError_t submit(cudaStream_t stream, work_t *work)
 {
   if (capture_of(stream)) {
     works_append(&stream->capture->works, work);
+    stream->past.n_works[stream->number]++;
     return cudaSuccess;
   }
   works_append(&queue, work);

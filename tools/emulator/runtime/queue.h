@@ -22,9 +22,17 @@ struct CUgraph_st {
   bool is_strict;             // its thread may not allocate or free meanwhile
 };
 
+// How many works of each stream of a capture come before some point.
+enum { MAX_CAPTURED_STREAMS = 32 };
+typedef struct {
+  int n_works[MAX_CAPTURED_STREAMS];
+} past_t;
+
 struct CUstream_st {
   uint64_t ticket; // of its last work
   cudaGraph_t capture;
+  int number; // among the capture's streams
+  past_t past;
 };
 
 // The data, of this size, is the caller's to fill in.
@@ -38,6 +46,7 @@ cudaError_t submit(cudaStream_t stream, work_t *work);
 
 // The graph that a stream is being captured into, or NULL.
 cudaGraph_t capture_of(cudaStream_t stream);
+void join_capture(cudaStream_t stream, cudaGraph_t graph);
 bool is_default(cudaStream_t stream);
 
 // Each work has a ticket, one more than the last. A default stream's is the newest.

@@ -7,6 +7,7 @@
 struct CUevent_st {
   uint64_t ticket;
   cudaGraph_t capture; // where it was last recorded, if in one
+  past_t past;
   bool is_timed;
   struct timespec time;
 };
@@ -124,10 +125,17 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
   LOCK;
   REQUIRE(event, cudaErrorInvalidResourceHandle);
   event->capture = capture_of(stream);
-  if (!event->capture && event->is_timed)
+  if (event->capture)
+    event->past = stream->past;
+  else if (event->is_timed)
     submit(stream, work_with(note_time, &event, sizeof event));
   event->ticket = ticket_of(stream);
   return cudaSuccess;
+}
+
+static bool is_captured(cudaEvent_t event)
+{
+  return event->capture && event->capture->streams.n > 0;
 }
 
 // A stream that waits for an event of a capture joins that capture.
@@ -135,14 +143,19 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 {
   LOCK;
   REQUIRE(event, cudaErrorInvalidResourceHandle);
-  if (is_default(stream) || stream->capture)
+  if (!is_captured(event)) {
+    REQUIRE(!capture_of(stream) || !event->ticket || flags & cudaEventWaitExternal, cudaErrorStreamCaptureIsolation);
+    if (!is_default(stream) && event->ticket > stream->ticket)
+      stream->ticket = event->ticket;
     return cudaSuccess;
-  if (event->capture && event->capture->streams.n > 0) {
-    stream->capture = event->capture;
-    APPEND(stream->capture->streams, stream);
-  } else if (event->ticket > stream->ticket) {
-    stream->ticket = event->ticket;
   }
+  REQUIRE(!is_default(stream), cudaErrorStreamCaptureImplicit);
+  if (!stream->capture)
+    join_capture(stream, event->capture);
+  REQUIRE(stream->capture == event->capture, cudaErrorStreamCaptureMerge);
+  for (int k = 0; k < MAX_CAPTURED_STREAMS; k++)
+    if (event->past.n_works[k] > stream->past.n_works[k])
+      stream->past.n_works[k] = event->past.n_works[k];
   return cudaSuccess;
 }
 
@@ -150,6 +163,7 @@ cudaError_t cudaEventQuery(cudaEvent_t event)
 {
   LOCK;
   REQUIRE(event, cudaErrorInvalidResourceHandle);
+  REQUIRE(!is_captured(event), cudaErrorCapturedEvent);
   return is_done(event->ticket) ? cudaSuccess : cudaErrorNotReady;
 }
 
@@ -157,6 +171,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event)
 {
   LOCK;
   REQUIRE(event, cudaErrorInvalidResourceHandle);
+  REQUIRE(!is_captured(event), cudaErrorCapturedEvent);
   wait_for(event->ticket);
   return cudaSuccess;
 }
