@@ -4,6 +4,7 @@
 
 #include "alge/field.h"
 #include "base/comm.h"
+#include "base/node.h"
 #include "flow/state.h"
 #include "mesh/shape.h"
 
@@ -193,6 +194,19 @@ static void paint_cell(const cs_cut_t *cut, const cs_channels_t *fields, cs_lnum
   }
 }
 
+typedef struct {
+  const cs_cut_t *cut;
+  const cs_channels_t *fields;
+} painter_t;
+
+static void paint_cells(void *context, int64_t begin, int64_t end)
+{
+  const painter_t *p = context;
+  for (cs_lnum_t cell = (cs_lnum_t)begin; cell < end; cell++)
+    if (may_be_cut(&p->cut->view, p->fields->mesh, cell))
+      paint_cell(p->cut, p->fields, cell);
+}
+
 cs_status_t cs_cut_create(cs_arena_t *arena, const cs_channels_t *fields, const cs_view_t *view, int width, int height,
                           cs_cut_t *cut)
 {
@@ -203,8 +217,6 @@ cs_status_t cs_cut_create(cs_arena_t *arena, const cs_channels_t *fields, const 
   CS_NEW(arena, cut->values, n);
   for (int i = 0; i < n; i++)
     cut->values[i] = -INFINITY;
-  for (cs_lnum_t cell = 0; cell < mesh->n_cells; cell++)
-    if (may_be_cut(view, mesh, cell))
-      paint_cell(cut, fields, cell);
+  cs_share_out(mesh->n_cells, 8 * sizeof(cs_real_3_t), paint_cells, &(painter_t){cut, fields});
   return cs_allreduce(cut->values, n, MPI_FLOAT, MPI_MAX);
 }

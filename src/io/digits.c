@@ -1,5 +1,5 @@
-// A value is scaled to a whole number of 17 digits. In a long double that is right to a fortieth of the last digit, and
-// the next double is more than 1.1 of it away, so the nearest whole number reads back as the value.
+// A value is scaled to a whole number of 17 digits. With a scale of 64 bits that is right to a fortieth of the last
+// digit, and the next double is more than 1.1 of it away, so the nearest whole number reads back as the value.
 #include "io/digits.h"
 
 #include <float.h>
@@ -12,34 +12,54 @@ _Static_assert(LDBL_MANT_DIG >= 64 && LDBL_MAX_10_EXP > 400, "a long double has 
 
 enum { N_DIGITS = 17, LEAST_EXPONENT = -324, MOST_EXPONENT = 308 };
 
-static long double scales[MOST_EXPONENT - LEAST_EXPONENT + 1]; // for each exponent of ten
+static const int64_t TOO_MANY = 100000000000000000;
+
+// For each exponent of ten, what scales it to 17 digits: bits * 2^shift.
+static struct {
+  uint64_t bits;
+  int shift;
+} scales[MOST_EXPONENT - LEAST_EXPONENT + 1];
+
 static char quartets[10000][4];
 
 static void fill_tables(void)
 {
-  for (int exponent = LEAST_EXPONENT; exponent <= MOST_EXPONENT; exponent++)
-    scales[exponent - LEAST_EXPONENT] = powl(10, N_DIGITS - 1 - exponent);
+  for (int i = 0; i <= MOST_EXPONENT - LEAST_EXPONENT; i++) {
+    scales[i].bits = (uint64_t)ldexpl(frexpl(powl(10, N_DIGITS - 1 - LEAST_EXPONENT - i), &scales[i].shift), 64);
+    scales[i].shift -= 64;
+  }
   for (int i = 0; i < 10000; i++)
     for (int k = 3, rest = i; k >= 0; k--, rest /= 10)
       quartets[i][k] = (char)('0' + rest % 10);
 }
 
-// The digits of a positive value, and the exponent of the first.
+// Scales mantissa * 2^shift, whose top bit is set. Returns the whole part, and gives the rest.
+static int64_t scale(uint64_t mantissa, int shift, int exponent, double *rest)
+{
+  const unsigned __int128 product = (unsigned __int128)mantissa * scales[exponent - LEAST_EXPONENT].bits;
+  const int n_spare = -(shift + scales[exponent - LEAST_EXPONENT].shift) - 64; // in its upper half
+  const uint64_t upper = (uint64_t)(product >> 64);
+  *rest = (double)(int64_t)((upper << (64 - n_spare) | (uint64_t)product >> n_spare) >> 1) * 0x1p-63;
+  return (int64_t)(upper >> n_spare);
+}
+
+// The digits of a positive value, and the exponent of the first. They end with two zeros if those read back too.
 static uint64_t round_to_digits(double value, int *exponent)
 {
   uint64_t bits;
   memcpy(&bits, &value, sizeof bits);
-  *exponent = ((bits >> 52 ? (int)(bits >> 52) - 1023 : ilogb(value)) * 78913) >> 18; // times log10(2)
-  *exponent += value * scales[*exponent - LEAST_EXPONENT] >= 1e17L;
-  const long double scale = scales[*exponent - LEAST_EXPONENT], scaled = value * scale;
+  const uint64_t fraction = bits << 12 >> 12, mantissa = fraction | (uint64_t)(bits != fraction) << 52;
+  const int n_leading = __builtin_clzll(mantissa), shift = (int)(bits >> 52) + (bits == fraction) - 1075 - n_leading;
+  double rest;
+  *exponent = ((shift + 63) * 78913) >> 18; // times log10(2)
+  *exponent += scale(mantissa << n_leading, shift, *exponent, &rest) >= TOO_MANY;
+  const int64_t whole = scale(mantissa << n_leading, shift, *exponent, &rest), shorter = (whole + 50) / 100 * 100;
 
-  double below;
-  bits--;
-  memcpy(&below, &bits, sizeof bits);
-  const int64_t nearest = llrintl(scaled), shorter = (nearest + 50) / 100 * 100;
-  const int64_t digits = fabsl(scaled - shorter) < (value - below) * scale / 2 - scaled * 0x1p-62L ? shorter : nearest;
-  *exponent += digits == 100000000000000000;
-  return (uint64_t)(digits == 100000000000000000 ? digits / 10 : digits);
+  const double miss = fabs((double)(whole - shorter) + rest) + (double)whole * 0x1p-62;
+  const double gaps = (double)(int64_t)(fraction ? mantissa : 2 * mantissa); // to the next double down, in the value
+  const int64_t digits = 2 * miss * gaps < (double)whole ? shorter : whole + (rest >= 0.5);
+  *exponent += digits == TOO_MANY;
+  return (uint64_t)(digits == TOO_MANY ? digits / 10 : digits);
 }
 
 // Spells the digits, and returns how many are left without the last zeros.

@@ -2,7 +2,7 @@
 
 #include "base/comm.h"
 
-enum { N_SAMPLED_CELLS = 20000, N_PLANES = 15 };
+enum { N_SAMPLED_CELLS = 4000, N_PLANES = 15 };
 
 // In sizes of a body: the mesh beside which it is small, and how far its close-up reaches.
 static const double SMALL_IN = 12, REACH[2] = {3.5, 1.5};
