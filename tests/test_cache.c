@@ -1,5 +1,6 @@
 // ranks: 1 3
 #include <dirent.h>
+#include <fcntl.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,6 +107,45 @@ TEST(entries_are_private_whole_or_absent)
   cs_text_clear(&key);
   cs_text_clear(&other);
   cs_text_clear(&value);
+  tear_down();
+}
+
+// An empty file of this size, last used so many seconds after 1970.
+static void plant(const char *path, off_t size, time_t used_at)
+{
+  const int file = open(path, O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+  CU_ASSERT(!ftruncate(file, size) && !futimens(file, (struct timespec[]){{used_at, 0}, {used_at, 0}}) && !close(file));
+}
+
+static int make_old(const char *path)
+{
+  return utimensat(AT_FDCWD, path, (struct timespec[]){{1, 0}, {1, 0}}, 0);
+}
+
+TEST(the_entries_that_were_used_longest_ago_make_way)
+{
+  set_up();
+  cs_text_t key = text_of('k', 100), other = text_of('o', 100);
+  cs_cache_keep_on_disk(&key, &key);
+  each_entry(make_old);
+  if (cs_rank() == 0) {
+    plant("cellstride/notes", CS_CACHE_MAX_BYTES, 1);
+    plant("cellstride/a-2", CS_CACHE_MAX_BYTES / 2, 2);
+    plant("cellstride/a-3", CS_CACHE_MAX_BYTES / 2, 3);
+    CU_ASSERT(holds(&key, &key));
+    cs_cache_keep_on_disk(&other, &other);
+    CU_ASSERT(access("cellstride/a-2", F_OK) && !access("cellstride/a-3", F_OK));
+    for (int k = 0; k < CS_CACHE_MAX_ENTRIES; k++) {
+      char path[64];
+      snprintf(path, sizeof path, "cellstride/b-%x", k);
+      plant(path, 0, 4);
+    }
+    cs_cache_keep_on_disk(&other, &other);
+    CU_ASSERT(holds(&key, &key) && holds(&other, &other) && !access("cellstride/notes", F_OK));
+  }
+  CU_ASSERT(each_entry(NULL) == CS_CACHE_MAX_ENTRIES + 1);
+  cs_text_clear(&key);
+  cs_text_clear(&other);
   tear_down();
 }
 

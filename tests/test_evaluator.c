@@ -7,6 +7,8 @@
 #include "harness.h"
 #include "random_formula.h"
 #include "rtc/evaluator.h"
+#include "rtc/formula.h"
+#include "rtc/generator.h"
 #include "rtc/module.h"
 #include "rtc/text.h"
 
@@ -169,9 +171,112 @@ TEST(a_value_that_is_not_finite_names_its_formula_and_point)
   tear_down(evaluator);
 }
 
+// Runs the jobs at time T, and fetches their results.
+static cs_status_t evaluate(int n_jobs, const cs_job_t jobs[])
+{
+  cs_evaluator_t *evaluator;
+  OK(create(n_jobs, jobs, &evaluator));
+  OK(cs_zero_bytes(test_stream, bed.device_out, sizeof bed.out));
+  OK(cs_evaluator_run(evaluator, bed.time));
+  fetch();
+  const cs_status_t status = cs_evaluator_check(evaluator);
+  cs_evaluator_destroy(evaluator);
+  return status;
+}
+
+static bool all_are_compiled(int n_jobs, const cs_job_t jobs[])
+{
+  cs_generator_t generator = {.on_gpu = test_stream->on_gpu};
+  int shape = 0;
+  for (int j = 0; j < n_jobs && shape != CS_NO_SHAPE; j++)
+    OK(cs_generator_add(&generator, &jobs[j], &shape));
+  cs_generator_clear(&generator);
+  return shape != CS_NO_SHAPE;
+}
+
+// A job of no points that is too long to compile. Beside it, small jobs are interpreted.
+static cs_job_t endless_job(void)
+{
+  CS_TEXT(text);
+  for (cs_text_print(&text, "x"); text.size + 2 <= CS_FORMULA_MAX_LENGTH;)
+    cs_text_print(&text, "+y");
+  return job_of(0, 0, 2, (const char *[]){text.data, text.data});
+}
+
+TEST(each_operation_has_the_same_bits_compiled_and_interpreted)
+{
+  enum { N_POINTS = 40 };
+  set_up();
+  static double results[2][CS_N_OPERATIONS * N_POINTS];
+  static const char *const operands[] = {"", "abs(x)/3", "x^2, u", "x < 0, t, w"};
+  for (int interpreted = 0; interpreted < 2; interpreted++) {
+    cs_job_t jobs[CS_N_OPERATIONS + 1];
+    for (cs_op_t op = 0; op < CS_N_OPERATIONS; op++) {
+      CS_TEXT(text);
+      const cs_operation_t *operation = &cs_operations[op];
+      if (op >= CS_OP_IF)
+        cs_text_print(&text, "%s(%s%s)", operation->spelling, op == CS_OP_ACOSH ? "1 + " : "",
+                      operands[operation->n_operands]);
+      else if (op >= CS_OP_POWER_2)
+        cs_text_print(&text, "y^%d", 2 + op - CS_OP_POWER_2);
+      else
+        cs_text_print(&text, "%s%sz", operation->n_operands > 1 ? "y" : "", operation->spelling);
+      jobs[op] = job_of(N_POINTS, N_POINTS * (int)op, 1, (const char *[]){text.data});
+    }
+    if (interpreted)
+      jobs[CS_N_OPERATIONS] = endless_job();
+    CU_ASSERT(all_are_compiled(CS_N_OPERATIONS + interpreted, jobs) == !interpreted);
+    const int before = cs_module_n_compilations();
+    OK(evaluate(CS_N_OPERATIONS + interpreted, jobs));
+    CU_ASSERT(!interpreted || cs_module_n_compilations() == before);
+    memcpy(results[interpreted], bed.out, sizeof *results);
+  }
+  for (int i = 0; i < CS_N_OPERATIONS * N_POINTS; i++)
+    NEAR(results[1][i], results[0][i], 0);
+  tear_down(NULL);
+}
+
+// Choices within choices hold the most values at once: 15, at this depth.
+static void write_choices(int depth, cs_text_t *text)
+{
+  cs_text_print(text, depth == 0 ? "x" : "(");
+  for (int k = 0; k < 3 && depth > 0; k++) {
+    write_choices(depth - 1, text);
+    cs_text_print(text, "%c", "?:)"[k]);
+  }
+}
+
+TEST(a_batch_that_is_long_to_compile_has_only_its_large_jobs_compiled)
+{
+  set_up();
+  CS_TEXT(choices);
+  CS_TEXT(series);
+  write_choices(7, &choices);
+  for (int k = 0; k < 32; k++)
+    cs_text_print(&series, "t + %s", k < 31 ? "y*(" : "u)))))))))))))))))))))))))))))))");
+  const int n = cs_rank() == 1 ? 0 : 4000;
+  const cs_job_t jobs[] = {job_of(7, 0, 3, (const char *[]){choices.data, NULL, series.data}), endless_job(),
+                           job_of(n, 30, 1, (const char *[]){"x*t"}), job_of(9, 21, 1, (const char *[]){"2*z"})};
+  OK(evaluate(4, jobs));
+  for (int i = 0; i < 7; i++) {
+    double sum = T + bed.velocity[i][0];
+    for (int k = 0; k < 31; k++)
+      sum = T + bed.points[i][1] * sum;
+    const double *out = &bed.out[3L * i];
+    CU_ASSERT(out[0] == bed.points[i][0] && out[1] == 0 && out[2] == sum && bed.out[21 + i] == 2 * bed.points[i][2]);
+  }
+  for (int i = 0; i < n; i++)
+    NEAR(bed.out[30 + i], bed.points[i][0] * T, 0);
+
+  const cs_job_t faulty[] = {endless_job(), job_of(99, 0, 1, (const char *[]){"x*t"}),
+                             job_of(1, 99, 2, (const char *[]){"y", "1/(t - 0.75)"})};
+  FAILS(evaluate(3, faulty), CS_ERROR_DIVERGED, "\"1/(t - 0.75)\" gives infinity");
+  tear_down(NULL);
+}
+
 TEST(random_formulas_agree_with_an_independent_evaluator)
 {
-  enum { N_FORMULAS = 200 };
+  enum { N_FORMULAS = 200, N_COMPILED = 30 };
   set_up();
   static random_formula_t drawn[N_FORMULAS];
   static cs_job_t jobs[N_FORMULAS];
@@ -180,17 +285,16 @@ TEST(random_formulas_agree_with_an_independent_evaluator)
     const double *point = bed.points[i], *velocity = bed.velocity[i];
     memcpy(leaves[i], (double[]){point[0], point[1], point[2], T, velocity[0], velocity[2]}, sizeof leaves[i]);
   }
-  for (int j = 0; j < N_FORMULAS; j++) {
-    random_formula(leaves, 1 + j % 4, &drawn[j]);
-    jobs[j] = job_of(N_SAMPLES, N_SAMPLES * j, 1, (const char *[]){drawn[j].text});
-  }
-  cs_evaluator_t *evaluator;
-  OK(create(N_FORMULAS, jobs, &evaluator));
-  OK(cs_evaluator_run(evaluator, bed.time));
-  fetch();
   for (int j = 0; j < N_FORMULAS; j++)
-    for (int i = 0; i < N_SAMPLES; i++)
-      NEAR(bed.out[N_SAMPLES * j + i], drawn[j].values[i], 1e-10 * (1 + fabs(drawn[j].values[i])));
-  OK(cs_evaluator_check(evaluator));
-  tear_down(evaluator);
+    random_formula(leaves, 1 + j % 4, &drawn[j]);
+  for (const int *n = (const int[]){N_COMPILED, N_FORMULAS, 0}; *n; n++) {
+    for (int j = 0; j < *n; j++)
+      jobs[j] = job_of(N_SAMPLES, N_SAMPLES * j, 1, (const char *[]){drawn[j].text});
+    CU_ASSERT(all_are_compiled(*n, jobs) == (*n == N_COMPILED));
+    OK(evaluate(*n, jobs));
+    for (int j = 0; j < *n; j++)
+      for (int i = 0; i < N_SAMPLES; i++)
+        NEAR(bed.out[N_SAMPLES * j + i], drawn[j].values[i], 1e-10 * (1 + fabs(drawn[j].values[i])));
+  }
+  tear_down(NULL);
 }

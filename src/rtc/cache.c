@@ -1,5 +1,6 @@
 #include "rtc/cache.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -103,7 +104,49 @@ bool cs_cache_find_on_disk(const cs_text_t *key, cs_text_t *value)
   CS_FILE(folder, open_folder());
   CS_FILE(file, folder < 0 ? -1 : openat(folder, name, O_RDONLY | O_CLOEXEC));
   CS_TEXT(entry);
-  return file >= 0 && cs_text_read(&entry, file) && unpack(&entry, key, value);
+  if (file < 0 || !cs_text_read(&entry, file) || !unpack(&entry, key, value))
+    return false;
+  futimens(file, NULL);
+  return true;
+}
+
+typedef struct {
+  char name[NAME_SIZE];
+  double used_at;
+  off_t size;
+} listed_t;
+
+static int newest_first(const void *a, const void *b)
+{
+  const double first = ((const listed_t *)a)->used_at, second = ((const listed_t *)b)->used_at;
+  return (first < second) - (first > second);
+}
+
+// Removes the entries that were used longest ago, and the drafts that killed jobs have left.
+static void trim(int folder)
+{
+  CS_TEXT(list);
+  struct dirent **found = NULL;
+  for (int k = scandirat(folder, ".", &found, NULL, NULL) - 1; k >= 0; free(found[k--])) {
+    listed_t file;
+    struct stat about;
+    const char *name = found[k]->d_name;
+    if (sscanf(name, "%63[0-9a-f-]", file.name) != 1 || strcmp(name, file.name) != 0 ||
+        fstatat(folder, name, &about, 0))
+      continue;
+    file.used_at = (double)about.st_mtim.tv_sec + 1e-9 * (double)about.st_mtim.tv_nsec;
+    file.size = about.st_size;
+    cs_text_append(&list, &file, sizeof file);
+  }
+  free(found);
+  listed_t *files = (void *)list.data;
+  const size_t n = list.size / sizeof *files;
+  if (n > 0)
+    qsort(files, n, sizeof *files, newest_first);
+  off_t total = 0;
+  for (size_t k = 0; k < n; k++)
+    if ((total += files[k].size) > CS_CACHE_MAX_BYTES || k >= CS_CACHE_MAX_ENTRIES)
+      unlinkat(folder, files[k].name, 0);
 }
 
 // An entry is written under a name of its own and then renamed, so that jobs that share the folder need no lock.
@@ -116,11 +159,12 @@ void cs_cache_keep_on_disk(const cs_text_t *key, const cs_text_t *value)
     return;
   char name[NAME_SIZE], draft[NAME_SIZE];
   name_entry(key, name);
-  snprintf(draft, sizeof draft, "draft-%llx", unique);
+  snprintf(draft, sizeof draft, "%llx", unique);
   const int file = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (file < 0)
     return;
   const bool written = cs_text_write(&entry, file);
   if (close(file) || !written || renameat(folder, draft, folder, name))
     unlinkat(folder, draft, 0);
+  trim(folder);
 }

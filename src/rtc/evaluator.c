@@ -1,15 +1,17 @@
 #include "rtc/evaluator.h"
 
-#include <stdlib.h>
-
 #include "base/arena.h"
-#include "rtc/evaluator_kernels.h"
+#include "base/comm.h"
+#include "base/object.h"
 #include "rtc/formula.h"
 #include "rtc/generator.h"
+#include "rtc/interpreter.h"
 #include "rtc/module.h"
 
-// Jobs take their indices kind by kind, so that the kinds that are to run are one range.
-typedef enum { CHANGING, STEADY, CONSTANT, N_KINDS } kind_t;
+// Jobs take their indices kind by kind, so that those of one launch are one range.
+typedef enum { COMPILED_CHANGING, COMPILED_STEADY, INTERPRETED_CHANGING, INTERPRETED_STEADY, N_KINDS } kind_t;
+
+enum { LARGE_SHARE = 16 }; // a job is large if it has one in so many of the batch's points
 
 struct cs_evaluator {
   cs_stream_t *stream;
@@ -22,12 +24,14 @@ struct cs_evaluator {
   cs_entry_t entry;
 };
 
-static kind_t kind_of(const cs_job_t *job)
+static kind_t kind_of(const cs_job_t *job, int shape)
 {
+  bool changes = false;
   for (int k = 0; k < job->stride; k++)
-    if (cs_formula_uses(job->formulas[k], CS_OP_T) || cs_formula_uses(job->formulas[k], CS_OP_FIELD))
-      return CHANGING;
-  return cs_job_is_constant(job) ? CONSTANT : STEADY;
+    changes |= cs_formula_uses(job->formulas[k], CS_OP_T) || cs_formula_uses(job->formulas[k], CS_OP_FIELD);
+  if (shape == CS_NO_SHAPE)
+    return changes ? INTERPRETED_CHANGING : INTERPRETED_STEADY;
+  return changes ? COMPILED_CHANGING : COMPILED_STEADY;
 }
 
 static cs_status_t keep_formulas(cs_evaluator_t *e, int n_jobs, const cs_job_t jobs[])
@@ -43,28 +47,74 @@ static cs_status_t keep_formulas(cs_evaluator_t *e, int n_jobs, const cs_job_t j
   return CS_OK;
 }
 
-// Fills in the table but for the indices, and puts the numbers and fields on the device.
+// What a job has on the device, as offsets among those of all jobs.
+typedef struct {
+  int shape;
+  size_t numbers, fields, steps;
+} layout_t;
+
+// Generates the code of the jobs with at least so many points. *all_fit says whether each of them got a shape.
+static cs_status_t generate(int n_jobs, const cs_job_t jobs[], const int64_t sizes[], int64_t least,
+                            cs_generator_t *generator, layout_t layouts[], bool *all_fit)
+{
+  cs_generator_clear(generator);
+  *all_fit = true;
+  for (int j = 0; j < n_jobs; j++) {
+    layouts[j] = (layout_t){CS_NO_SHAPE, .numbers = generator->numbers.size, .fields = generator->fields.size};
+    if (sizes[j] < least || cs_job_is_constant(&jobs[j]))
+      continue;
+    CS_TRY(cs_generator_add(generator, &jobs[j], &layouts[j].shape));
+    *all_fit &= layouts[j].shape != CS_NO_SHAPE;
+  }
+  return CS_OK;
+}
+
+// Where compiling all would take long, only large jobs are worth it. The ranks choose alike.
+static cs_status_t choose_compiled(const cs_evaluator_t *e, const cs_job_t jobs[], cs_generator_t *generator,
+                                   layout_t layouts[])
+{
+  CS_SCRATCH(scratch, NULL);
+  int64_t *sizes, total = 0;
+  CS_NEW(&scratch, sizes, e->n_jobs);
+  for (int j = 0; j < e->n_jobs; j++)
+    sizes[j] = cs_job_is_constant(&jobs[j]) ? 0 : jobs[j].n;
+  generator->on_gpu = e->stream->on_gpu;
+  CS_TRY(cs_allreduce(sizes, e->n_jobs, MPI_INT64_T, MPI_SUM));
+  CS_TRY(cs_allreduce(&generator->on_gpu, 1, MPI_C_BOOL, MPI_LOR));
+  for (int j = 0; j < e->n_jobs; j++)
+    total += sizes[j];
+  bool all_fit;
+  CS_TRY(generate(e->n_jobs, jobs, sizes, 0, generator, layouts, &all_fit));
+  return all_fit ? CS_OK : generate(e->n_jobs, jobs, sizes, total / LARGE_SHARE + 1, generator, layouts, &all_fit);
+}
+
+// Fills in the table but for the indices, and puts the numbers, fields and steps on the device.
 static cs_status_t describe_jobs(cs_evaluator_t *e, const cs_job_t jobs[], cs_generator_t *generator,
                                  cs_batch_job_t table[])
 {
   CS_SCRATCH(scratch, NULL);
-  size_t *first_number, *first_field;
-  CS_NEW(&scratch, first_number, e->n_jobs);
-  CS_NEW(&scratch, first_field, e->n_jobs);
+  CS_TEXT(all_steps);
+  layout_t *layouts;
+  CS_NEW(&scratch, layouts, e->n_jobs);
+  CS_TRY(choose_compiled(e, jobs, generator, layouts));
   for (int j = 0; j < e->n_jobs; j++) {
-    first_number[j] = generator->numbers.size / sizeof(double);
-    first_field[j] = generator->fields.size / sizeof(cs_batch_field_t);
-    table[j] = (cs_batch_job_t){.stride = jobs[j].stride, .n = jobs[j].n, .points = jobs[j].points, .out = jobs[j].out};
-    CS_TRY(cs_generator_add(generator, &jobs[j], &table[j].shape));
+    layouts[j].steps = all_steps.size;
+    if (layouts[j].shape == CS_NO_SHAPE)
+      CS_TRY(cs_interpreter_add(&all_steps, &jobs[j]));
   }
-  double *numbers;
-  cs_batch_field_t *fields;
-  CS_NEW_COPY(&e->device, numbers, generator->numbers.size / sizeof *numbers, generator->numbers.data);
-  CS_NEW_COPY(&e->device, fields, generator->fields.size / sizeof *fields, generator->fields.data);
-  for (int j = 0; j < e->n_jobs; j++) {
-    table[j].numbers = numbers + first_number[j];
-    table[j].fields = fields + first_field[j];
-  }
+  char *numbers, *fields, *steps;
+  CS_NEW_COPY(&e->device, numbers, generator->numbers.size, generator->numbers.data);
+  CS_NEW_COPY(&e->device, fields, generator->fields.size, generator->fields.data);
+  CS_NEW_COPY(&e->device, steps, all_steps.size, all_steps.data);
+  for (int j = 0; j < e->n_jobs; j++)
+    table[j] = (cs_batch_job_t){.shape = layouts[j].shape,
+                                .stride = jobs[j].stride,
+                                .n = jobs[j].n,
+                                .points = jobs[j].points,
+                                .numbers = (const void *)(numbers + layouts[j].numbers),
+                                .fields = (const void *)(fields + layouts[j].fields),
+                                .steps = steps + layouts[j].steps,
+                                .out = jobs[j].out};
   return CS_OK;
 }
 
@@ -72,9 +122,9 @@ static cs_status_t deal_slices(cs_evaluator_t *e, const cs_job_t jobs[], cs_batc
 {
   CS_TEXT(job_of_slice);
   cs_index_t end = 0;
-  for (kind_t kind = CHANGING; kind < N_KINDS; kind++) {
+  for (kind_t kind = 0; kind < N_KINDS; kind++) {
     for (int j = 0; j < e->n_jobs; j++) {
-      if (kind_of(&jobs[j]) != kind)
+      if (kind_of(&jobs[j], table[j].shape) != kind)
         continue;
       for (table[j].first = end; end < table[j].first + table[j].n; end += CS_BATCH_SLICE)
         cs_text_append(&job_of_slice, &j, sizeof j);
@@ -97,8 +147,11 @@ static cs_status_t compile(cs_evaluator_t *e, const cs_generator_t *generator)
   return cs_module_find(&e->module, "cs_formulas", &e->entry);
 }
 
-static cs_status_t build(cs_evaluator_t *e, int n_jobs, const cs_job_t jobs[])
+static cs_status_t build(cs_stream_t *stream, int n_jobs, const cs_job_t jobs[], cs_evaluator_t **evaluator)
 {
+  CS_NEW_OBJECT(*evaluator);
+  cs_evaluator_t *e = *evaluator;
+  *e = (cs_evaluator_t){.stream = stream, .device = {.stream = stream}, .pinned = {.stream = stream, .pinned = true}};
   CS_TRY(keep_formulas(e, n_jobs, jobs));
   __attribute__((cleanup(cs_generator_clear))) cs_generator_t generator = {0};
   CS_SCRATCH(scratch, NULL);
@@ -107,25 +160,14 @@ static cs_status_t build(cs_evaluator_t *e, int n_jobs, const cs_job_t jobs[])
   CS_TRY(describe_jobs(e, jobs, &generator, table));
   CS_TRY(deal_slices(e, jobs, table));
   CS_NEW_COPY(&e->device, e->batch.jobs, n_jobs, table);
-  if (generator.n_shapes == 0)
-    return CS_OK;
   CS_NEW_ZERO(&e->device, e->batch.fault_claims, 1);
   CS_NEW_ZERO(&e->pinned, e->batch.fault, 1);
-  return compile(e, &generator);
+  return generator.n_shapes > 0 ? compile(e, &generator) : CS_OK;
 }
 
 cs_status_t cs_evaluator_create(cs_stream_t *stream, int n_jobs, const cs_job_t jobs[], cs_evaluator_t **evaluator)
 {
-  cs_evaluator_t *e = *evaluator = malloc(sizeof *e);
-  if (!e)
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
-  *e = (cs_evaluator_t){.stream = stream, .device = {.stream = stream}, .pinned = {.stream = stream, .pinned = true}};
-  const cs_status_t status = build(e, n_jobs, jobs);
-  if (status != CS_OK) {
-    cs_evaluator_destroy(e);
-    *evaluator = NULL;
-  }
-  return status;
+  CS_CREATE(evaluator, cs_evaluator_destroy, build(stream, n_jobs, jobs, evaluator));
 }
 
 void cs_evaluator_destroy(cs_evaluator_t *evaluator)
@@ -142,28 +184,27 @@ void cs_evaluator_destroy(cs_evaluator_t *evaluator)
   free(evaluator);
 }
 
-static cs_status_t run_through(cs_evaluator_t *e, kind_t last, const double *time)
+static cs_status_t run_through(cs_evaluator_t *e, kind_t last_compiled, kind_t last_interpreted, const double *time)
 {
   e->batch.time = time;
-  return cs_module_launch(&e->module, &e->entry, e->end_of[last], &e->batch);
+  CS_TRY(cs_module_launch(&e->module, &e->entry, e->end_of[last_compiled], &e->batch));
+  return cs_interpret(e->stream, &e->batch, e->end_of[COMPILED_STEADY], e->end_of[last_interpreted]);
 }
 
 cs_status_t cs_evaluator_run(cs_evaluator_t *evaluator, const double *time)
 {
-  CS_TRY(run_through(evaluator, STEADY, time));
-  const cs_index_t first = evaluator->end_of[STEADY];
-  return CS_LAUNCH(evaluator->stream, constant_jobs, evaluator->end_of[CONSTANT] - first, evaluator->batch, first);
+  return run_through(evaluator, COMPILED_STEADY, INTERPRETED_STEADY, time);
 }
 
 cs_status_t cs_evaluator_update(cs_evaluator_t *evaluator, const double *time)
 {
-  return run_through(evaluator, CHANGING, time);
+  return run_through(evaluator, COMPILED_CHANGING, INTERPRETED_CHANGING, time);
 }
 
 cs_status_t cs_evaluator_check(cs_evaluator_t *evaluator)
 {
   const cs_batch_fault_t *fault = evaluator->batch.fault;
-  if (!fault || !fault->found)
+  if (!fault->found)
     return CS_OK;
   CS_TRY(cs_stream_wait(evaluator->stream)); // a run that is still under way may have written only part of it
   const cs_formula_t *formula = evaluator->formulas[fault->job][fault->component];

@@ -1,29 +1,9 @@
-// Formulas evaluated at many points. An evaluator holds a batch of jobs, which cost one compilation in all, or none if
-// every formula is constant, and run together however many they are.
+// Formulas evaluated at many points. An evaluator holds a batch of jobs, which cost at most one short compilation in
+// all, and run together however many they are.
 #pragma once
 
 #include "base/stream.h"
-#include "cellstride/cs_formula.h"
-
-enum { CS_JOB_MAX_STRIDE = 9 };
-
-// What a field's name stands for at point i: values[i * stride + component].
-typedef struct {
-  const char *name;
-  const cs_real_t *values;
-  int stride, component;
-} cs_job_field_t;
-
-// Sets out[i * stride + k] to formula k at point i. The arrays live where the stream's kernels run.
-typedef struct {
-  cs_lnum_t n;
-  int stride;
-  const cs_formula_t *formulas[CS_JOB_MAX_STRIDE]; // NULL stands for 0
-  const cs_real_t *points;                         // x, y, z of each
-  int n_fields;
-  const cs_job_field_t *fields; // at least those that the formulas name; none is the output of a job of the batch
-  cs_real_t *out;
-} cs_job_t;
+#include "rtc/job.h"
 
 typedef struct cs_evaluator cs_evaluator_t;
 

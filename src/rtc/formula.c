@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "base/object.h"
 #include "rtc/text.h"
 
 #define DESCRIBE(name, spelling, n_operands, value) {spelling, n_operands, #value},
@@ -88,7 +89,7 @@ static cs_status_t parse(cs_formula_t *formula, const char *text, const cs_formu
   CS_TRY(cs_text_status(&place));
   formula->place = strdup(place.data);
   formula->text = strdup(text);
-  formula->nodes = malloc((length + 1) * CS_NODES_PER_BYTE * sizeof *formula->nodes);
+  formula->nodes = malloc((length + 1) * sizeof *formula->nodes);
   if (!formula->place || !formula->text || !formula->nodes)
     return cs_fail(CS_ERROR_MEMORY, "out of host memory");
 
@@ -127,9 +128,8 @@ static cs_status_t create(const char *text, const cs_formula_context_t *context,
   *result = NULL;
   CS_REQUIRE(text, "text is NULL");
   CS_TRY(check_context(context));
-  cs_formula_t *formula = calloc(1, sizeof *formula);
-  if (!formula)
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  cs_formula_t *formula;
+  CS_NEW_OBJECT(formula);
   formula->n_owners = 1;
 
   int offset = 0;

@@ -6,10 +6,8 @@
 #include "rtc/embedded/batch.h"
 #include "rtc/formula.h"
 
-enum {
-  LONG_CODE_BYTES = 20000, // some 400 nodes
-  MAX_HELD_NUMBERS = 256   // through a loop; finding registers for thousands takes a compiler long
-};
+static const double MAX_SECONDS = 1; // of compiling a module
+enum { MAX_HELD_NUMBERS = 256 };     // through a loop; finding registers for thousands takes a compiler long
 
 static const char batch_types[] = {
 #include "rtc/embedded/batch.h.bytes"
@@ -38,14 +36,7 @@ void cs_generator_clear(cs_generator_t *generator)
   cs_text_clear(&generator->shapes);
   cs_text_clear(&generator->numbers);
   cs_text_clear(&generator->fields);
-}
-
-bool cs_job_is_constant(const cs_job_t *job)
-{
-  for (int k = 0; k < job->stride; k++)
-    if (!cs_formula_is_constant(job->formulas[k]))
-      return false;
-  return true;
+  *generator = (cs_generator_t){.on_gpu = generator->on_gpu};
 }
 
 static void write_number(writer_t *w, int k, int i, double number)
@@ -55,15 +46,10 @@ static void write_number(writer_t *w, int k, int i, double number)
   cs_text_print(code, "const double v%d_%d = job->numbers[%d];\n", k, i, w->n_numbers++);
 }
 
-static cs_status_t write_field(writer_t *w, int k, int i, const char *name, int length)
+static cs_status_t write_field(writer_t *w, int k, int i)
 {
-  const cs_job_field_t *field = w->job->fields;
-  int n_left = w->job->n_fields;
-  for (; n_left > 0 && (strncmp(field->name, name, (size_t)length) != 0 || field->name[length]); n_left--)
-    field++;
-  CS_REQUIRE(n_left > 0, "the formula at %s uses %.*s, which has no values here", w->job->formulas[k]->place, length,
-             name);
-  const cs_batch_field_t bound = {field->values ? field->values + field->component : NULL, field->stride};
+  cs_batch_field_t bound;
+  CS_TRY(cs_job_find_values(w->job, k, i, &bound.values, &bound.stride));
   cs_text_append(&w->generator->fields, &bound, sizeof bound);
   const int f = w->n_fields++;
   cs_text_print(&w->before, "const cs_batch_field_t f%d = job->fields[%d];\n", f, f);
@@ -91,7 +77,7 @@ static cs_status_t write_component(writer_t *w, int k)
     else if (node->op == CS_OP_NUMBER)
       write_number(w, k, i, node->number);
     else if (node->op == CS_OP_FIELD)
-      CS_TRY(write_field(w, k, i, formula->text + node->name_start, node->name_length));
+      CS_TRY(write_field(w, k, i));
     else if (node->op == CS_OP_T)
       cs_text_print(&w->before, "const double v%d_%d = t;\n", k, i);
     else
@@ -117,12 +103,28 @@ static cs_status_t write_job(writer_t *w, cs_text_t *code)
   return cs_text_status(code);
 }
 
-static int find_or_add_shape(cs_generator_t *generator, const cs_text_t *code)
+// Roughly, as measured with gcc 12 and NVRTC 13, which inlines the operations of many instructions.
+static double seconds_to_compile(const cs_job_t *job, bool on_gpu)
+{
+  double seconds = on_gpu ? 3e-3 : 12e-3;
+  for (int k = 0; k < job->stride; k++)
+    for (int i = 0; job->formulas[k] && i < job->formulas[k]->n_nodes; i++) {
+      const cs_op_t op = job->formulas[k]->nodes[i].op;
+      const bool is_long = op == CS_OP_DIVIDE || (op >= CS_OP_MOD && op < CS_N_OPERATIONS);
+      seconds += !on_gpu ? 1e-4 : is_long ? 8e-3 : 4e-4;
+    }
+  return seconds;
+}
+
+static int find_or_add_shape(cs_generator_t *generator, const cs_text_t *code, double seconds)
 {
   const char *known = generator->shapes.data;
   for (int shape = 0; shape < generator->n_shapes; shape++, known += strlen(known) + 1)
     if (!strcmp(known, code->data))
       return shape;
+  if (generator->seconds + seconds > MAX_SECONDS)
+    return CS_NO_SHAPE;
+  generator->seconds += seconds;
   cs_text_append(&generator->shapes, code->data, code->size + 1);
   return generator->n_shapes++;
 }
@@ -132,27 +134,24 @@ cs_status_t cs_generator_add(cs_generator_t *generator, const cs_job_t *job, int
   __attribute__((cleanup(writer_clear))) writer_t writer = {.generator = generator, .job = job};
   CS_TEXT(code);
   CS_TRY(write_job(&writer, &code));
-  *shape = cs_job_is_constant(job) ? -1 : find_or_add_shape(generator, &code);
+  *shape = find_or_add_shape(generator, &code, seconds_to_compile(job, generator->on_gpu));
   CS_TRY(cs_text_status(&generator->shapes));
   CS_TRY(cs_text_status(&generator->numbers));
   return cs_text_status(&generator->fields);
 }
 
-// Inlining a thousand powers would keep NVRTC busy for a minute, so long code calls the operations that are long.
-static void write_operations(bool code_is_long, cs_text_t *source)
+static void write_operations(cs_text_t *source)
 {
   static const char *const operands[] = {"", "double a", "double a, double b", "double a, double b, double c"};
-  for (cs_op_t op = 0; op < CS_N_OPERATIONS; op++) {
-    const bool called = code_is_long && (op == CS_OP_DIVIDE || op >= CS_OP_MOD);
-    cs_text_print(source, "%s double operation_%d(%s) { return %s; }\n", called ? "CALLED_ON_GPU" : "CS_INLINE",
-                  (int)op, operands[cs_operations[op].n_operands], cs_operations[op].code);
-  }
+  for (cs_op_t op = 0; op < CS_N_OPERATIONS; op++)
+    cs_text_print(source, "CS_INLINE double operation_%d(%s) { return %s; }\n", (int)op,
+                  operands[cs_operations[op].n_operands], cs_operations[op].code);
 }
 
 cs_status_t cs_generator_write(const cs_generator_t *generator, cs_text_t *source)
 {
   cs_text_print(source, "%s%s", batch_types, batch_driver);
-  write_operations(generator->shapes.size > LONG_CODE_BYTES, source);
+  write_operations(source);
   const char *code = generator->shapes.data;
   for (int shape = 0; shape < generator->n_shapes; shape++, code += strlen(code) + 1)
     cs_text_print(source, "SHAPE(shape_%d)\n{\nint finite = 1;\n%sreturn finite;\n}\n", shape, code);

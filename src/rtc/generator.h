@@ -2,22 +2,24 @@
 // formula's text nor its numbers reach a compiler, so a case that changes only its numbers finds its code cached.
 #pragma once
 
-#include "rtc/evaluator.h"
+#include "rtc/job.h"
 #include "rtc/text.h"
 
 // Zeros make an empty one.
 typedef struct {
   cs_text_t shapes; // pieces of code, each ending with a NUL
   int n_shapes;
+  bool on_gpu;
+  double seconds;            // that they will take to compile for that side
   cs_text_t numbers, fields; // arrays of double and of cs_batch_field_t, job after job
 } cs_generator_t;
 
 void cs_generator_clear(cs_generator_t *generator);
 
-// Adds a job's numbers and fields, and gives its shape. A job of constants has none, and a number for each component.
+enum { CS_NO_SHAPE = -1 };
+
+// Adds a job's numbers and fields, and gives its shape: none if the module would then take over a second to compile.
 cs_status_t cs_generator_add(cs_generator_t *generator, const cs_job_t *job, int *shape);
 
 // Writes a module whose entry cs_formulas takes a cs_batch_t.
 cs_status_t cs_generator_write(const cs_generator_t *generator, cs_text_t *source);
-
-bool cs_job_is_constant(const cs_job_t *job);

@@ -103,22 +103,13 @@ static int add_operation(parser_t *p, cs_op_t op, int a, int b)
   return cs_formula_add(p->formula, (cs_node_t){.op = op, .operands = {a, b}});
 }
 
-static int multiply_out(parser_t *p, int base, int exponent)
-{
-  if (exponent == 1)
-    return base;
-  const int root = multiply_out(p, base, exponent / 2);
-  const int square = add_operation(p, CS_OP_MULTIPLY, root, root);
-  return exponent % 2 ? add_operation(p, CS_OP_MULTIPLY, square, base) : square;
-}
-
 // A small whole power of a variable is a few products, which cost a fraction of pow.
 static int add_power(parser_t *p, int base, int exponent)
 {
   const cs_node_t *nodes = p->formula->nodes;
   const double n = nodes[exponent].op == CS_OP_NUMBER ? nodes[exponent].number : 0;
   if (nodes[base].op != CS_OP_NUMBER && n >= 1 && n <= MAX_MULTIPLIED_POWER && n == floor(n))
-    return multiply_out(p, base, (int)n);
+    return n == 1 ? base : add_operation(p, (cs_op_t)(CS_OP_POWER_2 + (int)n - 2), base, 0);
   return add_operation(p, CS_OP_POW, base, exponent);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "base/object.h"
 #include "rtc/module.h"
 #include "rtc/source.h"
 
@@ -51,9 +52,7 @@ static cs_status_t create(cs_stream_t *stream, cs_rtc_t **rtc)
   CS_REQUIRE(rtc, "rtc is NULL");
   *rtc = NULL;
   CS_TRY(cs_stream_resolve(&stream));
-  *rtc = calloc(1, sizeof **rtc);
-  if (!*rtc)
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  CS_NEW_OBJECT(*rtc);
   (*rtc)->stream = stream;
   return CS_OK;
 }

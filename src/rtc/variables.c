@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/object.h"
 #include "base/place.h"
 
 static const struct {
@@ -112,9 +113,7 @@ static cs_status_t append(cs_rtc_t *rtc, const cs_variable_t *variable)
   cs_variable_place(&variable->declared, &size);
   CS_REQUIRE(size <= CS_RTC_MAX_BYTES, "with \"%s\" the variables take more than %d bytes; move parameters to a table",
              variable->declared.name, CS_RTC_MAX_BYTES);
-  *link = malloc(sizeof **link);
-  if (!*link)
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  CS_NEW_OBJECT(*link);
   **link = *variable;
   rtc->n_changes++;
   return CS_OK;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "rtc/generator.h"
+#include "rtc/interpreter.h"
 
 static void require(bool holds)
 {
@@ -18,8 +19,10 @@ static void generate(const cs_formula_t *formula)
   cs_generator_t generator = {0};
   int shape;
   require(cs_generator_add(&generator, &job, &shape) == CS_OK);
-  require(cs_formula_is_constant(formula) ? shape < 0 && isfinite(cs_formula_value(formula))
-                                          : !strpbrk(generator.shapes.data, "\"'#\\/"));
+  require(shape == 0 && !strpbrk(generator.shapes.data, "\"'#\\/"));
+  require(!cs_formula_is_constant(formula) || isfinite(cs_formula_value(formula)));
+  CS_TEXT(steps);
+  require(cs_interpreter_add(&steps, &job) == CS_OK);
   cs_generator_clear(&generator);
 }
 

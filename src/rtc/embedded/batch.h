@@ -1,5 +1,8 @@
 // A batch of formula jobs, as both the library and the code that it generates see it. Each job takes whole slices of
-// one range of indices, so that a single launch runs them all.
+// one range of indices, so that one launch runs all that are compiled, and another the rest.
+
+#ifndef CS_BATCH_H
+#define CS_BATCH_H
 
 enum { CS_BATCH_SLICE = 256 };
 
@@ -15,6 +18,7 @@ typedef struct {
   const double *points;
   const double *numbers;
   const cs_batch_field_t *fields;
+  const void *steps; // instead of the last two and the shape, if it is interpreted
   double *out;
 } cs_batch_job_t;
 
@@ -31,3 +35,24 @@ typedef struct {
   int *fault_claims;
   cs_batch_fault_t *fault; // on the host
 } cs_batch_t;
+
+CS_INLINE int is_finite(double value)
+{
+  return fabs(value) < (double)INFINITY;
+}
+
+// Reports the first value of a job, from point begin on, that is not finite, unless there is a report already.
+CS_INLINE void note_fault(const cs_batch_t *batch, int id, cs_index_t begin, double t)
+{
+  if (*(volatile int *)batch->fault_claims || cs_atomic_add(batch->fault_claims, 1))
+    return;
+  const cs_batch_job_t *job = &batch->jobs[id];
+  cs_index_t at = begin * job->stride;
+  while (is_finite(job->out[at]))
+    at++;
+  const double *point = job->points + at / job->stride * 3;
+  const cs_batch_fault_t fault = {1, id, (int)(at % job->stride), job->out[at], {point[0], point[1], point[2]}, t};
+  *batch->fault = fault;
+}
+
+#endif

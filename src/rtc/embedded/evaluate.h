@@ -1,35 +1,15 @@
 // Runs a batch. The generated code follows, and defines evaluate_shape.
 
-// A shape writes a job's values at points begin to end - 1, and tells whether all are finite. With hundreds of them,
+// A shape writes a job's values at points begin to end - 1, and tells whether all are finite. With many of them,
 // NVRTC is quicker over one function, and the host's compiler over many.
 #if CS_ON_GPU
 #define SHAPE(name) CS_INLINE bool name(const cs_batch_job_t *job, cs_index_t begin, cs_index_t end, double t)
-#define CALLED_ON_GPU static __noinline__
 #else
 #define SHAPE(name) \
   static __attribute__((noinline)) bool name(const cs_batch_job_t *job, cs_index_t begin, cs_index_t end, double t)
-#define CALLED_ON_GPU CS_INLINE
 #endif
 
 SHAPE(evaluate_shape);
-
-CS_INLINE int is_finite(double value)
-{
-  return fabs(value) < (double)INFINITY;
-}
-
-CS_INLINE void note_fault(const cs_batch_t *batch, int id, cs_index_t begin, double t)
-{
-  if (*(volatile int *)batch->fault_claims || cs_atomic_add(batch->fault_claims, 1))
-    return;
-  const cs_batch_job_t *job = &batch->jobs[id];
-  cs_index_t at = begin * job->stride;
-  while (is_finite(job->out[at]))
-    at++;
-  const double *point = job->points + at / job->stride * 3;
-  const cs_batch_fault_t fault = {1, id, (int)(at % job->stride), job->out[at], {point[0], point[1], point[2]}, t};
-  *batch->fault = fault;
-}
 
 // Evaluates what indices begin to end - 1 hold of the job that the first belongs to.
 CS_INLINE void evaluate_job(const cs_batch_t *batch, cs_index_t begin, cs_index_t end)
