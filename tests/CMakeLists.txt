@@ -20,7 +20,7 @@ target_link_libraries(cellstride-tests PRIVATE cellstride_objects PkgConfig::CUN
 function(read_setting file name default)
   file(STRINGS ${file} line LIMIT_INPUT 1000 REGEX "^(//|#) ${name}: ")
   string(REGEX REPLACE "^.*: " "" line "${line}")
-  if(NOT line)
+  if(line STREQUAL "")
     set(line ${default})
   endif()
   separate_arguments(line)

@@ -1,4 +1,4 @@
-// ranks: 1
+// sanitized: no
 // Orders of convergence on a manufactured solution: u = g(t) U and T = g(t) U_x, where U is the Beltrami flow
 // (sin kz + cos ky, sin kx + cos kz, sin ky + cos kx). Its convection is a gradient, which the pressure takes.
 #include <stdio.h>

@@ -1,4 +1,5 @@
 # devices: cpu
+# sanitized: no
 """The validation studies, on coarse meshes."""
 import sys
 
