@@ -59,10 +59,12 @@ CS_INLINE cs_real_t transport_coupling(const transport_args_t *a, cs_face_t f, c
 {
   const cs_real_t diffusion = p.diffusivity * a->geometry.implicit_conductance[f.id];
   const cs_convection_t scheme = a->terms.convection;
-  // Blended is half as dissipative as upwind. TVD's limiters can answer twice as strongly on an irregular mesh.
-  const cs_real_t strength = scheme == CS_CONVECTION_BLENDED                       ? 0.5
-                             : scheme == CS_CONVECTION_TVD && !a->geometry.regular ? 2
-                                                                                   : 1;
+  // Blended is half as dissipative as upwind. But on an irregular mesh, through their gradients, it and TVD can answer
+  // more strongly than upwind, and with too weak a matrix the long steps of a steady flow swing to and fro.
+  const bool irregular = !a->geometry.regular;
+  const cs_real_t strength = scheme == CS_CONVECTION_BLENDED            ? (irregular && a->terms.cell_rate ? 1.5 : 0.5)
+                             : scheme == CS_CONVECTION_TVD && irregular ? 2
+                                                                        : 1;
   cs_real_t added = strength * cs_scheme_share(scheme, p) * p.upwinding;
   const cs_real_t lacking = p.upwinding - diffusion;
   if (lacking - inertia / 2 > added)

@@ -1,6 +1,6 @@
 // Carrying the velocity and the scalars through a time step, or through an iteration of a steady flow.
 #include "base/timeline.h"
-#include "flow/step_kernels.h"
+#include "flow/carry_kernels.h"
 #include "flow/turbulence.h"
 
 static const double VELOCITY_TOLERANCE = 1e-3; // of the imbalance that the guess leaves
@@ -58,6 +58,9 @@ cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wan
   const cs_terms_t terms = terms_of(flow, carried);
   if (limited)
     CS_TRY(cs_grid_limit(flow->grid, *field, &terms, carried->limits, carried->gradient));
+  if (carried->positive)
+    CS_TRY(CS_LAUNCH(flow->stream, keep_positive, flow->grid->n_cells, flow->grid->geometry, carried->values,
+                     carried->gradient));
   field->gradient = carried->gradient;
   return cs_grid_post(flow->grid, 3 * field->stride, carried->gradient);
 }

@@ -1,14 +1,15 @@
 // A time step, and how any step or iteration starts and ends.
 #include "base/timeline.h"
 #include "cellstride/cs_array.h"
+#include "flow/carry_kernels.h"
 #include "flow/flow.h"
-#include "flow/step_kernels.h"
 #include "flow/turbulence.h"
 
-static const double STEADY_RESIDUAL = 1e-6; // where a steady flow has converged
-static const double RUNAWAY = 1e6;          // times the possible speed, which leaves room for any nozzle
-static const double MAX_GROWTH = 1.2;       // of a step that follows a CFL number
-static const double MAX_STEP_RATIO = 4;     // beyond which the step before is no guide, and Euler's method is used
+static const double STEADY_RESIDUAL = 1e-6;  // where a steady flow has converged
+static const double RUNAWAY = 1e6;           // times the possible speed, which leaves room for any nozzle
+static const double MAX_GROWTH = 1.2;        // of a step that follows a CFL number
+static const double MAX_CELL_REYNOLDS = 1e6; // that the first such step allows for, where nothing shows the speed yet
+static const double MAX_STEP_RATIO = 4;      // beyond which the step before is no guide, and Euler's method is used
 
 // Backward differences of second order, for steps of any length.
 static cs_stepping_t backward_differences(double dt, double last_dt)
@@ -155,7 +156,8 @@ double cs_flow_next_dt(const cs_flow_t *flow, double cfl)
   const double rate = fmax(fmax(seen->courant_rate, seen->frequency), 100 * diffusivity / (length * length));
   if (flow->progress.steps > 0)
     return fmin(cfl / rate, MAX_GROWTH * flow->progress.dt);
-  return cfl / fmax(fmax(rate, diffusivity / (size * size)),
+  const double unforeseen = flow->buoyant || flow->formulas_change ? MAX_CELL_REYNOLDS : 1;
+  return cfl / fmax(fmax(rate, unforeseen * diffusivity / (size * size)),
                     fmax(seen->boundary_speed / size, sqrt(seen->acceleration / size)));
 }
 
