@@ -103,6 +103,13 @@ CS_INLINE cs_real_t cs_outflow_share(cs_passage_t p, const cs_rim_t *rim)
   return rim->kind == CS_FACE_GIVEN && p.flux > p.diffusion ? p.diffusion / p.flux : 1;
 }
 
+// The share that the flow carries of the rise from the cell to the inside of a boundary face. What flows in with no
+// value given would extrapolate from downwind, so there it fades as convection outweighs diffusion.
+CS_INLINE cs_real_t cs_inside_share(cs_passage_t p, const cs_rim_t *rim)
+{
+  return -p.flux > 2 * p.diffusion ? 1 - rim->weight * (1 + 2 * p.diffusion / p.flux) : 1;
+}
+
 // The shares of its gradient that a limiter last left a field, if they are kept. Once they only fall, it cannot dither.
 typedef struct {
   cs_real_t *shares;

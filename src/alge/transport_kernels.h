@@ -79,11 +79,11 @@ CS_INLINE cs_real_t transport_through_boundary(const transport_args_t *a, cs_fac
   const cs_geometry_t *g = &a->geometry;
   const int stride = here->stride;
   const cs_rim_t rim = cs_rim(g, f, here);
-  const cs_real_t carried = p.flux * cs_outflow_share(p, &rim);
+  const cs_real_t carried = p.flux * cs_outflow_share(p, &rim), skewed = p.flux * cs_inside_share(p, &rim);
   const cs_real_t lost = rim.kind == CS_FACE_GIVEN ? a->terms.backflow * rim.weight * cs_max(-p.flux, 0) : 0;
   CS_FOR_COMPONENTS(stride, k) {
     const cs_real_t own = here->value[k];
-    gain[k] += (p.diffusion - carried) * (rim.value[k] - rim.inside[k]) - p.flux * (rim.inside[k] - own) - lost * own;
+    gain[k] += (p.diffusion - carried) * (rim.value[k] - rim.inside[k]) - skewed * (rim.inside[k] - own) - lost * own;
   }
   const cs_real_t diffusion = p.diffusivity * g->implicit_conductance[f.id];
   if (stride == 3 && rim.kind == CS_FACE_WEDGE) {

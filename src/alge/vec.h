@@ -81,6 +81,12 @@ CS_INLINE vec_t vec_along(vec_t a, vec_t direction)
   return vec_scale(vec_dot(a, direction) / vec_dot(direction, direction), direction);
 }
 
+// A row vector times the matrix that has these rows.
+CS_INLINE vec_t vec_times_rows(vec_t row, vec_t x, vec_t y, vec_t z)
+{
+  return vec_add(vec_add(vec_scale(row.x, x), row.y, y), row.z, z);
+}
+
 CS_INLINE vec_t vec_across(vec_t a, vec_t direction)
 {
   return vec_sub(a, vec_along(a, direction));

@@ -101,17 +101,23 @@ static cs_status_t sweep(cs_flow_t *flow, cs_carried_t *carried, cs_field_t fiel
   return cs_carry_solve(flow, carried);
 }
 
-cs_status_t cs_carry_all(cs_flow_t *flow)
+cs_status_t cs_carry_scalars(cs_flow_t *flow)
 {
-  cs_field_t field;
   for (cs_carried_t *scalar = flow->scalars; scalar < flow->scalars + flow->n_scalars; scalar++) {
+    cs_field_t field;
     cs_timeline_turn(CS_TIME_SCALARS);
     CS_TRY(cs_carry_guess(flow, scalar));
     CS_TRY(cs_carry_view(flow, scalar, false, &field));
     CS_TRY(sweep(flow, scalar, field));
   }
   cs_timeline_turn(CS_TIME_MOMENTUM);
-  CS_TRY(cs_flow_update_forces(flow));
+  return cs_flow_update_forces(flow);
+}
+
+cs_status_t cs_carry_all(cs_flow_t *flow)
+{
+  cs_field_t field;
+  CS_TRY(cs_carry_scalars(flow));
   CS_TRY(cs_carry_guess(flow, &flow->velocity));
   CS_TRY(cs_carry_view(flow, &flow->velocity, flow->turbulence, &field));
   if (flow->turbulence)

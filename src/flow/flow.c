@@ -3,10 +3,12 @@
 
 #include <string.h>
 
+#include "base/comm.h"
 #include "base/object.h"
 #include "flow/turbulence.h"
 
 static const double DEFAULT_RELAXATION = 0.95;
+static const double MAX_GROWTH = 1.3; // from a cell to the next, in a smooth mesh
 
 static bool all_finite(int n, const double values[])
 {
@@ -40,7 +42,21 @@ static cs_status_t check_setup(const cs_flow_setup_t *s)
   return CS_OK;
 }
 
-// Centred convection keeps kinetic energy on a regular mesh, and is cheapest; elsewhere it needs some damping.
+// Centred convection is cheapest, and keeps kinetic energy on a regular mesh whose cells grow gently. Elsewhere it can
+// make energy, and needs some damping.
+static cs_status_t is_smooth(const cs_grid_t *grid, bool *smooth)
+{
+  const cs_mesh_t *mesh = grid->mesh;
+  bool abrupt = !grid->geometry.regular;
+#pragma omp parallel for num_threads(cs_n_threads()) reduction(|| : abrupt)
+  for (cs_lnum_t face = 0; face < mesh->n_interior_faces; face++) {
+    const double growth = mesh->cell_volumes[mesh->face_cells[face][0]] / mesh->cell_volumes[mesh->face_cells[face][1]];
+    abrupt = abrupt || growth > MAX_GROWTH || growth * MAX_GROWTH < 1;
+  }
+  *smooth = !abrupt;
+  return cs_allreduce(smooth, 1, MPI_C_BOOL, MPI_LAND);
+}
+
 static cs_status_t adopt_setup(cs_flow_t *flow, const cs_flow_setup_t *setup)
 {
   flow->steady = setup->steady;
@@ -49,9 +65,10 @@ static cs_status_t adopt_setup(cs_flow_t *flow, const cs_flow_setup_t *setup)
   flow->relaxation = setup->relaxation > 0 ? setup->relaxation : DEFAULT_RELAXATION;
   flow->gravity = vec_load(setup->gravity, 0);
   flow->bulk_velocity = vec_load(setup->bulk_velocity, 0);
-  const cs_convection_t usual = flow->grid->geometry.regular && !flow->steady && setup->model != CS_K_OMEGA_SST
-                                    ? CS_CONVECTION_CENTRED
-                                    : CS_CONVECTION_BLENDED;
+  bool smooth;
+  CS_TRY(is_smooth(flow->grid, &smooth));
+  const cs_convection_t usual =
+      smooth && !flow->steady && setup->model != CS_K_OMEGA_SST ? CS_CONVECTION_CENTRED : CS_CONVECTION_BLENDED;
   flow->velocity = (cs_carried_t){.name = "velocity",
                                   .stride = 3,
                                   .diffusivity = setup->viscosity,

@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
   const char *name;
   cs_field_t field;
+  cs_real_t floor; // of its values between the cells' centres
 } cs_named_field_t;
 
 typedef struct cs_boundaries cs_boundaries_t;
@@ -96,7 +97,7 @@ cs_status_t cs_flow_add_part(cs_flow_t *flow, const char *prefix, const char *na
                              int stride, cs_real_t *values);
 cs_status_t cs_flow_new_part(cs_flow_t *flow, const char *prefix, const char *name, cs_state_support_t support,
                              int stride, cs_real_t **values);
-cs_status_t cs_flow_new_field(cs_flow_t *flow, const char *name, int stride, cs_conditions_t conditions,
+cs_status_t cs_flow_new_field(cs_flow_t *flow, const char *name, int stride, cs_conditions_t conditions, bool positive,
                               cs_real_t **values);
 cs_status_t cs_flow_new_carried(cs_flow_t *flow, cs_carried_t *carried);
 
@@ -128,7 +129,8 @@ cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wan
 cs_status_t cs_carry_assemble(cs_flow_t *flow, const cs_carried_t *carried, const cs_field_t *field);
 cs_status_t cs_carry_solve(cs_flow_t *flow, cs_carried_t *carried);
 
-// All of that for the scalars, then the forces that follow from them, and all of that for the velocity.
+// All of that for the scalars, then the forces that follow from them; and the same with the velocity too.
+cs_status_t cs_carry_scalars(cs_flow_t *flow);
 cs_status_t cs_carry_all(cs_flow_t *flow);
 
 // steady.c

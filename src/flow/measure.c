@@ -91,7 +91,7 @@ cs_status_t cs_flow_boundary_values(cs_flow_t *flow, int index, cs_real_t values
   const cs_field_t *field = &flow->fields[index].field;
   return CS_LAUNCH(flow->stream, measure_values, flow->grid->n_boundary_faces, .geometry = flow->grid->geometry,
                    .field = *field, .lift = index == CS_FLOW_PRESSURE ? flow->lift : NULL, .result = values,
-                   .stride = field->stride);
+                   .stride = field->stride, .floor = flow->fields[index].floor);
 }
 
 cs_status_t cs_flow_wall_values(cs_flow_t *flow, cs_real_t shear_stress[], cs_real_t y_plus[])

@@ -23,7 +23,7 @@ typedef struct {
   cs_limits_t limits;
   const cs_real_t *lift;
   const unsigned char *type; // of boundary faces
-  cs_real_t density;
+  cs_real_t density, floor;
   cs_real_t *result, *y_plus;
   int stride;   // of the field, for its values
   int n_totals; // of each stretch
@@ -86,7 +86,9 @@ CS_INLINE void measure_add_transfer(const measure_args_t *a, cs_face_t f, cs_rea
   const cs_passage_t p = cs_passage(&a->geometry, f, &a->terms);
   const cs_rim_t rim = measure_rim(a, f, &a->field, 1, NULL);
   total[0] += p.diffusion * (rim.value[0] - rim.inside[0]);
-  total[1] -= p.flux * (rim.inside[0] + cs_outflow_share(p, &rim) * (rim.value[0] - rim.inside[0]));
+  const cs_real_t own = a->field.values[f.cell];
+  total[1] -= p.flux * (own + cs_inside_share(p, &rim) * (rim.inside[0] - own) +
+                        cs_outflow_share(p, &rim) * (rim.value[0] - rim.inside[0]));
 }
 
 // A warp to each stretch.
@@ -114,5 +116,5 @@ CS_KERNEL_FOR(measure_values, measure_args_t, a, i, stride, 1, 3, 6)
   const cs_face_t f = cs_face_at(&a->geometry, a->geometry.n_interior_faces + (cs_lnum_t)i);
   const cs_rim_t rim = measure_rim(a, f, &a->field, stride, a->lift);
   CS_FOR_COMPONENTS(stride, k)
-    a->result[i * stride + k] = rim.value[k] + (a->lift ? rim.weight * a->lift[f.id] : 0);
+    a->result[i * stride + k] = cs_max(a->floor, rim.value[k] + (a->lift ? rim.weight * a->lift[f.id] : 0));
 }

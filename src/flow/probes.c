@@ -71,8 +71,8 @@ static cs_status_t sample(cs_probes_t *probes, int index, double values[])
   const cs_field_t field = flow->fields[index].field;
   const cs_index_t stride = field.stride;
   CS_TRY(CS_LAUNCH(flow->stream, probe_sample, probes->n_hits, field.stride, flow->grid->geometry, field,
-                   index == CS_FLOW_PRESSURE ? flow->lift : NULL, flow->force, flow->density, probes->device_hits,
-                   probes->hit_values));
+                   index == CS_FLOW_PRESSURE ? flow->lift : NULL, flow->force, flow->density, flow->fields[index].floor,
+                   probes->device_hits, probes->hit_values));
   CS_TRY(cs_stream_wait(flow->stream));
 
   CS_TRY(cs_zero_bytes(NULL, values, (size_t)(probes->n_points * stride) * sizeof *values));

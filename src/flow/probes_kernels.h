@@ -8,7 +8,7 @@ typedef struct {
   cs_geometry_t geometry;
   cs_field_t field;
   const cs_real_t *lift, *force; // of the pressure, or NULL
-  cs_real_t density;
+  cs_real_t density, floor;
   const cs_hit_t *hits;
   cs_real_t *values;
 } probe_args_t;
@@ -34,7 +34,7 @@ CS_KERNEL_FOR(probe_sample, probe_args_t, a, i, stride, 1, 3, 6)
   }
   CS_FOR_COMPONENTS(stride, k)
     a->values[i * stride + k] =
-        here.value[k] + vec_dot(vec_load(here.gradient, k), offset) + furthest * furthest * bend[k];
+        cs_max(a->floor, here.value[k] + vec_dot(vec_load(here.gradient, k), offset) + furthest * furthest * bend[k]);
   if (a->lift)
     a->values[i] += a->density * vec_dot(vec_load(a->force, cell), offset);
 }

@@ -63,7 +63,7 @@ static cs_status_t create(cs_flow_t *flow, const cs_flow_setup_t *setup, void **
   CS_NEW(&flow->arena, a->f1, grid->n_with_ghosts);
   CS_TRY(create_equation(flow, a->rim_weight, &sst->k, &a->k));
   CS_TRY(create_equation(flow, a->rim_weight, &sst->omega, &a->omega));
-  CS_TRY(cs_flow_new_field(flow, "wall_distance", 1, (cs_conditions_t){.kind = grid->all_free}, &a->distance));
+  CS_TRY(cs_flow_new_field(flow, "wall_distance", 1, (cs_conditions_t){.kind = grid->all_free}, true, &a->distance));
   CS_TRY(cs_wall_distance(flow, a->distance, a->wall_face));
   CS_TRY(cs_launch(flow->stream, &sst_boundaries_kernel, grid->n_boundary_faces, a, false));
   return cs_launch(flow->stream, &sst_start_kernel, grid->n_with_ghosts, a, false);

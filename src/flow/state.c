@@ -26,20 +26,21 @@ cs_status_t cs_flow_new_part(cs_flow_t *flow, const char *prefix, const char *na
   return cs_flow_add_part(flow, prefix, name, support, stride, *values);
 }
 
-cs_status_t cs_flow_new_field(cs_flow_t *flow, const char *name, int stride, cs_conditions_t conditions,
+cs_status_t cs_flow_new_field(cs_flow_t *flow, const char *name, int stride, cs_conditions_t conditions, bool positive,
                               cs_real_t **values)
 {
   for (int index = 0; index < flow->n_fields; index++)
     CS_REQUIRE(strcmp(flow->fields[index].name, name) != 0, "two fields are named %s", name);
   CS_TRY(cs_flow_new_part(flow, "field ", name, CS_ON_CELLS, stride, values));
-  flow->fields[flow->n_fields++] =
-      (cs_named_field_t){name, {.stride = stride, .values = *values, .conditions = conditions}};
+  flow->fields[flow->n_fields++] = (cs_named_field_t){
+      name, {.stride = stride, .values = *values, .conditions = conditions}, positive ? 0 : -HUGE_VAL};
   return CS_OK;
 }
 
 cs_status_t cs_flow_new_carried(cs_flow_t *flow, cs_carried_t *carried)
 {
-  CS_TRY(cs_flow_new_field(flow, carried->name, carried->stride, carried->conditions, &carried->values));
+  CS_TRY(cs_flow_new_field(flow, carried->name, carried->stride, carried->conditions, carried->positive,
+                           &carried->values));
   if (flow->steady && carried->convection == CS_CONVECTION_TVD && !flow->grid->geometry.regular)
     CS_TRY(cs_flow_new_part(flow, "limits of ", carried->name, CS_ON_CELLS, carried->stride, &carried->limits.shares));
   if (flow->steady)
@@ -79,7 +80,7 @@ cs_status_t cs_flow_make_state(cs_flow_t *flow)
   CS_NEW(&flow->host, flow->fields, MAX_FIELDS + (int64_t)flow->n_scalars);
   CS_TRY(add_numbers(flow));
   CS_TRY(cs_flow_new_carried(flow, &flow->velocity));
-  CS_TRY(cs_flow_new_field(flow, "pressure", 1, flow->pressure_conditions, &flow->pressure));
+  CS_TRY(cs_flow_new_field(flow, "pressure", 1, flow->pressure_conditions, false, &flow->pressure));
   for (int s = 0; s < flow->n_scalars; s++)
     CS_TRY(cs_flow_new_carried(flow, &flow->scalars[s]));
   CS_TRY(cs_flow_new_part(flow, "", "potential", CS_ON_CELLS, 1, &flow->potential));

@@ -54,6 +54,14 @@ cs_status_t cs_steady_note_residual(cs_flow_t *flow, cs_carried_t *carried, cons
   return CS_OK;
 }
 
+// The first pseudo steps must know how strong the buoyancy will be, which the initial fields need not show.
+static cs_status_t foresee_buoyancy(cs_flow_t *flow)
+{
+  CS_TRY(cs_flow_update_rates(flow, true));
+  CS_TRY(cs_carry_scalars(flow));
+  return cs_flow_observe(flow);
+}
+
 cs_status_t cs_steady_iterate(cs_flow_t *flow)
 {
   const int64_t done = flow->progress.steps;
@@ -62,6 +70,8 @@ cs_status_t cs_steady_iterate(cs_flow_t *flow)
   flow->velocity.limits.only_tighten = done > 1 && flow->progress.residual < NEARLY_STEADY;
   for (int s = 0; s < flow->n_scalars; s++)
     flow->scalars[s].limits.only_tighten = flow->velocity.limits.only_tighten;
+  if (done == 0 && flow->buoyant)
+    CS_TRY(foresee_buoyancy(flow));
   flow->progress.residual = 0;
   CS_TRY(cs_flow_update_rates(flow, renew));
   if (renew)

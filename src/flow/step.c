@@ -101,13 +101,15 @@ static cs_status_t conclude(cs_flow_t *flow, cs_status_t status, double dt)
                               flow->seen.speed);
   if (status == CS_ERROR_DIVERGED || status == CS_ERROR_NOT_CONVERGED) {
     CS_TRY(cs_agree(cs_evaluator_check(flow->formulas)));
+    const char *mesh = flow->grid->geometry.regular ? "" : ", or a better mesh (see cellstride mesh)";
     if (flow->steady)
       return cs_fail_together(CS_ERROR_DIVERGED,
-                              "the flow blew up at iteration %.0f: %s; try a lower relaxation, or a transient run",
-                              flow->steps + 1, cs_last_error());
-    return cs_fail_together(CS_ERROR_DIVERGED,
-                            "the flow blew up at step %.0f, time %g, from a CFL number of %.3g: %s; try a shorter step",
-                            flow->steps + 1, flow->progress.time + dt, dt * flow->seen.courant_rate, cs_last_error());
+                              "the flow blew up at iteration %.0f: %s; try a lower relaxation, or a transient run%s",
+                              flow->steps + 1, cs_last_error(), mesh);
+    return cs_fail_together(
+        CS_ERROR_DIVERGED,
+        "the flow blew up at step %.0f, time %g, from a CFL number of %.3g: %s; try a shorter step%s", flow->steps + 1,
+        flow->progress.time + dt, dt * flow->seen.courant_rate, cs_last_error(), mesh);
   }
   CS_TRY(status);
   if (flow->turbulence)

@@ -24,7 +24,7 @@ cs_status_t cs_turbulence_create(cs_flow_t *flow, const cs_flow_setup_t *setup)
   CS_NEW(&flow->arena, flow->velocity.source, 3 * (cs_index_t)grid->n_cells);
   CS_NEW(&flow->arena, turbulence->no_slope, grid->n_boundary_faces);
   CS_TRY(cs_arrays_set_scalar(flow->stream, grid->n_boundary_faces, 1, 1, 1, &turbulence->no_slope));
-  CS_TRY(cs_flow_new_field(flow, "eddy_viscosity", 1, (cs_conditions_t){.weight = turbulence->no_slope},
+  CS_TRY(cs_flow_new_field(flow, "eddy_viscosity", 1, (cs_conditions_t){.weight = turbulence->no_slope}, true,
                            &turbulence->eddy_viscosity));
   CS_TRY(cs_flow_new_part(flow, "", "face viscosity", CS_ON_FACES, 1, &flow->velocity.face_diffusivity));
   if (flow->n_scalars > 0)

@@ -48,6 +48,7 @@ CS_KERNEL(turbulence_spread, turbulence_args_t, a, face)
 }
 
 // The half of the stress that the Laplacian lacks. Without divergence, it is d eddy viscosity / dx_j times du_j / dx_i.
+// What divergence the gradient has is taken out, for in a thin cell that part is stiff enough to blow up.
 CS_KERNEL(turbulence_transposed_stress, turbulence_args_t, a, cell)
 {
   const cs_geometry_t *g = &a->geometry;
@@ -57,7 +58,8 @@ CS_KERNEL(turbulence_transposed_stress, turbulence_args_t, a, cell)
     if (f.boundary < 0)
       slope = vec_add(slope, a->face_viscosity[f.id] - own, cs_face_area(g, f));
   slope = vec_scale(1 / g->volume[cell], slope);
-  vec_t source = vec_add(vec_load(a->acceleration, cell), slope.x, cs_gradient_at(&a->velocity, 3, cell, 0));
-  source = vec_add(source, slope.y, cs_gradient_at(&a->velocity, 3, cell, 1));
-  vec_store(a->source, cell, vec_add(source, slope.z, cs_gradient_at(&a->velocity, 3, cell, 2)));
+  const vec_t u = cs_gradient_at(&a->velocity, 3, cell, 0), v = cs_gradient_at(&a->velocity, 3, cell, 1),
+              w = cs_gradient_at(&a->velocity, 3, cell, 2);
+  const vec_t source = vec_add(vec_load(a->acceleration, cell), 1, vec_times_rows(slope, u, v, w));
+  vec_store(a->source, cell, vec_add(source, -(u.x + v.y + w.z), slope));
 }

@@ -21,8 +21,8 @@ static cs_status_t create(cs_flow_t *flow, const cs_flow_setup_t *setup, void **
                              .velocity = flow->velocity.values,
                              .eddy_viscosity = flow->turbulence->eddy_viscosity};
   const cs_conditions_t at_rest = {.weight = flow->velocity.conditions.weight, .kind = flow->velocity.conditions.kind};
-  CS_TRY(cs_flow_new_field(flow, "mean_velocity", 3, flow->velocity.conditions, &wale->args.mean));
-  CS_TRY(cs_flow_new_field(flow, "reynolds_stress", 6, at_rest, &wale->args.stress));
+  CS_TRY(cs_flow_new_field(flow, "mean_velocity", 3, flow->velocity.conditions, false, &wale->args.mean));
+  CS_TRY(cs_flow_new_field(flow, "reynolds_stress", 6, at_rest, false, &wale->args.stress));
   CS_TRY(cs_flow_add_part(flow, "", "averaged from", CS_ON_ALL, 1, &wale->last_from));
   return cs_flow_add_part(flow, "", "averaged for", CS_ON_ALL, 1, &wale->averaged);
 }

@@ -8,17 +8,12 @@ typedef struct {
   cs_real_t share; // of this step in the time averaged
 } wale_args_t;
 
-CS_INLINE vec_t row_times(vec_t row, vec_t x, vec_t y, vec_t z)
-{
-  return vec_add(vec_add(vec_scale(row.x, x), row.y, y), row.z, z);
-}
-
 // Nicoud and Ducros, Flow, Turbulence and Combustion 62 (1999), with the constant 0.325. It vanishes in pure shear.
 CS_KERNEL(wale_viscosity, wale_args_t, a, cell)
 {
   const vec_t u = vec_load(a->gradient, 3 * cell), v = vec_load(a->gradient, 3 * cell + 1),
               w = vec_load(a->gradient, 3 * cell + 2);
-  sym_t squared = sym_of_rows(row_times(u, u, v, w), row_times(v, u, v, w), row_times(w, u, v, w));
+  sym_t squared = sym_of_rows(vec_times_rows(u, u, v, w), vec_times_rows(v, u, v, w), vec_times_rows(w, u, v, w));
   squared.diagonal = vec_across(squared.diagonal, vec(1, 1, 1));
   const cs_real_t strain = sym_square(sym_of_rows(u, v, w)), swirl = sym_square(squared);
   const cs_real_t length = 0.325 * cbrt(a->volume[cell]),
