@@ -1,5 +1,6 @@
 #include "io/picture.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "io/format.h"
@@ -63,7 +64,17 @@ static void fit_bar(const cs_cut_t *cut, int channel, double range[2], cs_axis_t
   const bool clipped = n == 0 || (channel == PRESSURE && high > low && range[1] - range[0] > 3 * (high - low));
   bar->min = channel == SPEED ? 0 : clipped ? low : range[0];
   bar->max = clipped ? high : range[1];
-  bar->max = fmax(bar->max, bar->min + 1e-4 * fabs(bar->min));
+}
+
+// Round-off gets no colours: that of a uniform value, or of a pressure beside the square of the speed.
+static void widen_bar(const cs_channels_t *fields, int channel, cs_axis_t *bar)
+{
+  double least = 1e-4 * fabs(bar->min);
+  for (int k = 0; channel == PRESSURE && k < 3; k++)
+    least = fmax(least, 1e-8 * pow(fmin(fmax(fields->reach[k][0], fields->reach[k][1]), FLT_MAX), 2));
+  const double lack = fmax(least - (bar->max - bar->min), 0);
+  bar->min -= lack / 2;
+  bar->max += lack / 2;
   bar->max += bar->max == bar->min;
 }
 
@@ -144,6 +155,7 @@ static cs_status_t print_picture(FILE *file, const cs_channels_t *fields, const 
   double range[2];
   cs_picture_size(view, &x.length, &y.length);
   fit_bar(cut, channel, range, &bar);
+  widen_bar(fields, channel, &bar);
 
   fprintf(file, "<figure%s>", x.length > CS_PLOT_NARROW ? " class=\"wide\"" : "");
   print_caption(file, fields, view, channel, range, aspect_of(view) * y.length / x.length);
