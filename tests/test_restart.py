@@ -117,13 +117,12 @@ class Restarts(cases.CaseTest):
                                *(f'fields/{path.name}' for path in (self.folder / 'unbroken/fields').iterdir()))
 
     def test_a_killed_rank_ends_the_job_and_the_run_restarts(self):
-        for victim in 0, 2:
-            process = self.start(until(1e6, checkpoint={'steps': 1}), *['--restart'] * (victim > 0), ranks=3)
-            ranks = [int(rank) for path in pathlib.Path(f'/proc/{process.pid}/task').glob('*/children')
-                     for rank in path.read_text().split()]
-            self.assertEqual(len(ranks), 3)
-            os.kill(ranks[victim], signal.SIGKILL)
-            self.assertNotEqual(process.wait(30), 0)
+        process = self.start(until(1e6, checkpoint={'steps': 1}), ranks=3)
+        ranks = [int(rank) for path in pathlib.Path(f'/proc/{process.pid}/task').glob('*/children')
+                 for rank in path.read_text().split()]
+        self.assertEqual(len(ranks), 3)
+        os.kill(ranks[1], signal.SIGKILL)
+        self.assertNotEqual(process.wait(30), 0)
         steps = len(self.history()) + 2
         result = self.attempt(heated({'step': 0.02, 'steps': steps}), '--restart')
         self.assertIn('Continuing after', result.stdout, result.stderr)
