@@ -18,7 +18,7 @@ pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 include(cmake/scotch.cmake)
 
 add_subdirectory(src)
-if(CS_HAVE_CUDA AND NOT CELLSTRIDE_SANITIZE)
+if(CS_HAVE_CUDA AND PROJECT_IS_TOP_LEVEL AND NOT CELLSTRIDE_SANITIZE)
   add_subdirectory(tools/emulator)
 endif()
 if(CELLSTRIDE_DEVELOP)

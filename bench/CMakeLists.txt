@@ -1,5 +1,10 @@
 # Each .c is a group of benchmarks or a subcommand, and each .cu has peers on the GPU. They call the public interface only;
 # system.c also reads the faces of a mesh.
+if(CS_HAVE_CUDA AND NOT (TARGET CUDA::cublas AND TARGET CUDA::cusparse))
+  message(NOTICE "Leaving out cellstride-bench, whose peers need cuBLAS and cuSPARSE.")
+  return()
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(cellstride-bench ${sources})
 target_compile_definitions(cellstride-bench PRIVATE CELLSTRIDE_VERSION="${PROJECT_VERSION}")

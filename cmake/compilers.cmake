@@ -14,10 +14,18 @@ set(CMAKE_CUDA_STANDARD 17)
 
 set(CS_HAVE_CUDA OFF)
 if(CELLSTRIDE_CUDA)
-  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  find_program(CMAKE_CUDA_COMPILER NAMES $ENV{CUDACXX} nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE about ERROR_QUIET)
+  if(NOT about MATCHES "release ([0-9.]+)")
+    message(NOTICE "Building for the host alone, as no nvcc is found. -DCMAKE_CUDA_COMPILER=PATH names one.")
+  elseif(CMAKE_MATCH_1 VERSION_LESS 12.8) # whose runtime is the first to load compiled code
+    message(WARNING "Building for the host alone: ${CMAKE_CUDA_COMPILER} is of CUDA ${CMAKE_MATCH_1}, and 12.8 or later "
+      "is needed. -DCMAKE_CUDA_COMPILER=PATH names another.")
+  else()
+    set(CS_HAVE_CUDA ON)
+  endif()
 endif()
-if(CELLSTRIDE_CUDA AND CMAKE_CUDA_COMPILER)
-  set(CS_HAVE_CUDA ON)
+if(CS_HAVE_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
     # The cards of this machine, or the H100 where it has none.
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE cards ERROR_QUIET)

@@ -7,7 +7,7 @@ file(CONFIGURE OUTPUT exports.map CONTENT "{ global: cs_*; local: *; };\n")
 target_link_options(cellstride PRIVATE LINKER:--version-script=${PROJECT_BINARY_DIR}/exports.map)
 
 set(programs cellstride_command)
-if(CELLSTRIDE_DEVELOP)
+if(TARGET cellstride-bench)
   list(APPEND programs cellstride-bench)
 endif()
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

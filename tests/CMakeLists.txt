@@ -4,7 +4,7 @@
 
 pkg_check_modules(CUNIT IMPORTED_TARGET cunit)
 if(NOT CUNIT_FOUND)
-  message(STATUS "Leaving out the tests, which need CUnit")
+  message(NOTICE "Leaving out the tests, which need CUnit; scripts/test installs it.")
   return()
 endif()
 find_program(CELLSTRIDE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "The Python that has the system's packages")
