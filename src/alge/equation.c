@@ -18,8 +18,7 @@ static cs_status_t check_terms(const cs_grid_t *grid, const cs_field_t *field, c
 static transport_args_t arguments(const cs_grid_t *grid, const cs_field_t *field, const cs_terms_t *terms,
                                   cs_real_t result[])
 {
-  const int form =
-      cs_scheme_needs_gradient(terms->convection) ? CS_CORRECTED + field->stride : cs_grid_form(grid, field);
+  const int form = cs_grid_form(grid, field, cs_scheme_needs_gradient(terms->convection));
   return (transport_args_t){
       .form = form, .geometry = grid->geometry, .field = *field, .terms = *terms, .result = result};
 }
@@ -30,7 +29,7 @@ static cs_status_t apply(cs_grid_t *grid, const cs_kernel_t *kernel, const cs_fi
   CS_TRY(check_terms(grid, field, &terms, result));
   CS_REQUIRE(kernel != &transport_convection_kernel || terms.flux || grid->n_cells == 0, "flux is NULL");
   const transport_args_t args = arguments(grid, field, &terms, result);
-  return cs_launch(grid->stream, kernel, grid->n_cells, &args, false);
+  return cs_grid_on_parts(grid, kernel, args.form, &args);
 }
 
 cs_status_t cs_laplacian(cs_grid_t *grid, const cs_field_t *field, cs_real_t diffusivity, cs_real_t result[])
@@ -92,7 +91,7 @@ static cs_status_t assemble(cs_equation_t *equation, const cs_field_t *field, co
   args.diagonal = equation->matrix->diagonal;
   args.value = equation->matrix->value;
   args.shift = equation->matrix->shift;
-  CS_TRY(cs_grid_on_cells(grid, &transport_assemble_kernel, &args));
+  CS_TRY(cs_grid_on_parts(grid, &transport_assemble_kernel, args.form, &args));
   return args.shift ? cs_launch(grid->stream, &transport_free_slip_kernel, grid->n_cells, &args, false) : CS_OK;
 }
 

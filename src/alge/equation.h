@@ -16,8 +16,3 @@ struct cs_equation {
 
 // cs_equation_solve, leaving the values posted. A positive field keeps a tenth of each value at least.
 cs_status_t cs_equation_improve(cs_equation_t *equation, double tolerance, bool positive, cs_real_t values[]);
-
-static inline bool cs_scheme_needs_gradient(cs_convection_t scheme)
-{
-  return scheme >= CS_CONVECTION_LINEAR_UPWIND;
-}

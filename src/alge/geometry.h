@@ -1,4 +1,7 @@
 // A mesh as kernels see it, and a face as one of its cells sees it.
+//
+// A warp waits for memory once for all the loads that it has started, and a branch or a division ends such a batch. So
+// the work on an interior face first loads all that it needs, under no condition but one on the arguments.
 #pragma once
 
 #include "alge/slices.h"
@@ -12,13 +15,15 @@ typedef struct {
   cs_lnum_t n_interior_faces;
   const cs_lnum_t *face_cells; // two each
   const cs_real_t *volume, *centre;
-  const cs_real_t *area, *face_centre, *shift; // as in the mesh; a regular one needs no face centres
-  const cs_real_t *share;                      // of the second cell in the face's value
-  const cs_real_t *conductance;                // area over the distance between the cells, along the normal
-  const cs_real_t *implicit_conductance;       // what matrices use instead; see grid_kernels.h
-  bool regular;                                // every face is orthogonal and unskewed to round-off
-  vec_t unused;                                // 1 on an axis that the mesh does not use
-  vec_t wedge_normal;                          // of a wedge's middle plane
+  const cs_real_t *area, *shift;         // as in the mesh
+  const cs_real_t *skew;                 // see cs_face_skew; NULL on a regular mesh
+  const cs_real_t *plumpness;            // of a cell, below 1 in a sliver; likewise
+  const cs_real_t *share;                // of the second cell in the face's value
+  const cs_real_t *conductance;          // area over the distance between the cells, along the normal
+  const cs_real_t *implicit_conductance; // what matrices use instead; see grid_kernels.h
+  bool regular;                          // every face is orthogonal and unskewed to round-off
+  vec_t unused;                          // 1 on an axis that the mesh does not use
+  vec_t wedge_normal;                    // of a wedge's middle plane
 } cs_geometry_t;
 
 typedef struct {
@@ -99,35 +104,42 @@ CS_INLINE vec_t cs_face_mix_vec(const cs_geometry_t *g, cs_face_t f, const cs_re
   return vec_mix(vec_load(values, f.cell), vec_load(values, f.other), cs_face_share(g, f));
 }
 
-// From the cell's centre to the other cell's.
+// From the cell's centre to the other cell's, which is given.
+CS_INLINE vec_t cs_to_centre(const cs_geometry_t *g, cs_face_t f, vec_t centre)
+{
+  const vec_t d = vec_sub(centre, f.centre);
+  return g->shift ? vec_add(d, f.sign, vec_load(g->shift, f.id)) : d;
+}
+
 CS_INLINE vec_t cs_to_neighbour(const cs_geometry_t *g, cs_face_t f)
 {
-  const vec_t d = vec_sub(vec_load(g->centre, f.other), f.centre);
-  return g->shift ? vec_add(d, f.sign, vec_load(g->shift, f.id)) : d;
+  return cs_to_centre(g, f, vec_load(g->centre, f.other));
+}
+
+// To the face's centre from where its cells' values are mixed, or on the boundary from the foot of the cell's centre.
+CS_INLINE vec_t cs_face_skew(const cs_geometry_t *g, cs_face_t f)
+{
+  return g->skew ? vec_load(g->skew, f.id) : vec(0, 0, 0);
+}
+
+// From the cell's centre to its foot on a boundary face.
+CS_INLINE vec_t cs_to_foot(const cs_geometry_t *g, cs_face_t f)
+{
+  return vec_scale(1 / g->conductance[f.id], vec_load(g->area, f.id));
 }
 
 // From the cell's centre to the face's.
 CS_INLINE vec_t cs_to_face(const cs_geometry_t *g, cs_face_t f)
 {
-  if (g->regular)
-    return f.boundary < 0 ? vec_scale(cs_face_share(g, f), cs_to_neighbour(g, f))
-                          : vec_scale(1 / g->conductance[f.id], cs_face_area(g, f));
-  const vec_t r = vec_sub(vec_load(g->face_centre, f.id), f.centre);
-  return g->shift && f.sign < 0 ? vec_sub(r, vec_load(g->shift, f.id)) : r;
+  const vec_t skew = cs_face_skew(g, f);
+  if (f.boundary >= 0)
+    return vec_add(skew, 1, cs_to_foot(g, f));
+  const cs_real_t share = cs_face_share(g, f);
+  return vec_add(skew, share, cs_to_neighbour(g, f));
 }
 
 // From the cell's centre to the other cell's, or to that of a boundary face.
 CS_INLINE vec_t cs_to_other(const cs_geometry_t *g, cs_face_t f)
 {
   return f.boundary < 0 ? cs_to_neighbour(g, f) : cs_to_face(g, f);
-}
-
-// To the face's centre from where its cells' values are mixed, or on the boundary from the foot of the cell's centre.
-CS_INLINE vec_t cs_face_skew(const cs_geometry_t *g, cs_face_t f)
-{
-  if (g->regular)
-    return vec(0, 0, 0);
-  if (f.boundary >= 0)
-    return vec_across(cs_to_face(g, f), vec_load(g->area, f.id));
-  return vec_add(cs_to_face(g, f), -cs_face_share(g, f), cs_to_other(g, f));
 }

@@ -1,11 +1,11 @@
 #include "alge/gradient_kernels.h"
 #include "alge/grid.h"
 
-static cs_status_t launch(cs_grid_t *grid, const cs_kernel_t *kernel, int form, const cs_field_t *field,
-                          const cs_real_t *lift, cs_real_t scale, cs_real_t gradient[])
+static cs_status_t launch(cs_grid_t *grid, const cs_kernel_t *kernel, const cs_field_t *field, const cs_real_t *lift,
+                          cs_real_t gradient[])
 {
   return cs_grid_on_cells(grid, kernel,
-                          &(gradient_args_t){form, grid->geometry, *field, lift, scale, .gradient = gradient});
+                          &(gradient_args_t){field->stride, grid->geometry, *field, lift, .gradient = gradient});
 }
 
 // On an irregular mesh, gives the field its least-squares gradient for a second pass to build on.
@@ -20,7 +20,7 @@ static cs_status_t first_pass(cs_grid_t *grid, cs_field_t *field, const cs_real_
     CS_NEW(&grid->arena, grid->first_gradient, (cs_index_t)grid->n_with_ghosts * 3 * field->stride);
     grid->first_gradient_stride = field->stride;
   }
-  CS_TRY(launch(grid, &gradient_least_squares_kernel, field->stride, field, lift, 1, grid->first_gradient));
+  CS_TRY(launch(grid, &gradient_least_squares_kernel, field, lift, grid->first_gradient));
   field->gradient = grid->first_gradient;
   return cs_grid_post(grid, 3 * field->stride, grid->first_gradient);
 }
@@ -29,14 +29,17 @@ cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real
                                 cs_real_t gradient[])
 {
   CS_TRY(first_pass(grid, &field, lift));
-  return launch(grid, &gradient_green_gauss_kernel, cs_grid_form(grid, &field), &field, lift, scale, gradient);
+  const gradient_args_t args = {
+      cs_grid_form(grid, &field, false), grid->geometry, field, lift, scale, .gradient = gradient};
+  return cs_grid_on_parts(grid, &gradient_green_gauss_kernel, args.form, &args);
 }
 
 static cs_status_t wide_gradient(cs_grid_t *grid, cs_field_t field, cs_real_t gradient[])
 {
+  if (grid->geometry.regular)
+    return cs_grid_green_gauss(grid, field, NULL, 1, gradient);
   CS_TRY(first_pass(grid, &field, NULL));
-  return launch(grid, grid->geometry.regular ? &gradient_green_gauss_kernel : &gradient_widen_kernel, field.stride,
-                &field, NULL, 1, gradient);
+  return launch(grid, &gradient_widen_kernel, &field, NULL, gradient);
 }
 
 static cs_field_t field_of(const cs_grid_t *grid, int stride, const cs_real_t values[],
@@ -56,7 +59,7 @@ static cs_status_t compute(cs_grid_t *grid, cs_gradient_method_t method, int str
   case CS_GRADIENT_GREEN_GAUSS:
     return cs_grid_green_gauss(grid, whole, NULL, 1, gradient);
   case CS_GRADIENT_LEAST_SQUARES:
-    return launch(grid, &gradient_least_squares_kernel, stride, &whole, NULL, 1, gradient);
+    return launch(grid, &gradient_least_squares_kernel, &whole, NULL, gradient);
   case CS_GRADIENT_WIDE:
     return wide_gradient(grid, whole, gradient);
   }
@@ -72,9 +75,10 @@ cs_status_t cs_gradient(cs_grid_t *grid, cs_gradient_method_t method, int stride
 cs_status_t cs_grid_limit(cs_grid_t *grid, cs_field_t field, const cs_terms_t *terms, cs_limits_t limits,
                           cs_real_t gradient[])
 {
-  return cs_grid_on_cells(
-      grid, &gradient_limit_kernel,
-      &(gradient_args_t){field.stride, grid->geometry, field, .gradient = gradient, .terms = *terms, .limits = limits});
+  field.gradient = gradient;
+  const gradient_args_t args = {CS_SLOPED + field.stride, grid->geometry,  field,
+                                .gradient = gradient,     .terms = *terms, .limits = limits};
+  return cs_grid_on_parts(grid, &gradient_limit_kernel, args.form, &args);
 }
 
 static cs_status_t limit(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions,

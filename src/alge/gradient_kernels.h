@@ -32,56 +32,48 @@ CS_INLINE void extrapolate_to_free_faces(const gradient_args_t *a, cs_index_t ce
     cs_solve_gradient(known, stride, gradient);
 }
 
-// A sliver magnifies the errors of its faces' values, so it falls back on the first gradient. extent is the sum of area
-// times distance over its faces: 3 volumes in a well-shaped cell, however stretched.
-CS_INLINE void guard_sliver(const gradient_args_t *a, cs_index_t cell, const cs_local_t *here, cs_real_t extent,
-                            cs_real_t gradient[])
+// A sliver magnifies the errors of its faces' values, so it falls back on the first gradient.
+CS_INLINE void guard_sliver(const gradient_args_t *a, const cs_local_t *here, cs_real_t plumpness, cs_real_t gradient[])
 {
-  const cs_real_t plumpness = 6 * a->geometry.volume[cell] / extent;
   if (plumpness < 1)
     CS_FOR_COMPONENTS(here->stride, k)
       vec_put(gradient, k,
               vec_mix(vec_scale(a->scale, vec_load(here->gradient, k)), vec_load(gradient, k), plumpness * plumpness));
 }
 
-CS_KERNEL_FOR(gradient_green_gauss, gradient_args_t, a, cell, form, CS_FORMS)
+CS_KERNEL_FOR(gradient_green_gauss, gradient_args_t, a, cell, form, CS_STRIDES(0), CS_STRIDES(CS_CORRECTED))
 {
   const cs_geometry_t *g = &a->geometry;
-  const int stride = CS_STRIDE_OF(form);
+  CS_LOCAL_PART(here, &a->field, form, cell);
+  const cs_real_t volume = g->volume[cell], plumpness = here.corrected ? g->plumpness[cell] : 1;
   cs_real_t gradient[3 * CS_MAX_STRIDE] = {0};
-  CS_LOCAL(here, &a->field, form, cell);
   bool on_boundary = false;
-  cs_real_t extent = 0;
   CS_FOR_FACES(g, cell, f) {
     cs_real_t rise[CS_MAX_STRIDE];
-    const vec_t area = cs_face_area(g, f);
+    const vec_t area = vec_load(g->area, f.id);
     cs_rise_to_face(g, f, &here, a->lift, rise);
-    CS_FOR_COMPONENTS(stride, k)
-      vec_put(gradient, k, vec_add(vec_load(gradient, k), rise[k], area));
+    CS_FOR_COMPONENTS(here.stride, k)
+      vec_put(gradient, k, vec_add(vec_load(gradient, k), f.sign * rise[k], area));
     on_boundary |= f.boundary >= 0;
-    if (CS_IS_CORRECTED(form))
-      extent += sqrt(vec_dot(area, area) * vec_dot(cs_to_face(g, f), cs_to_face(g, f)));
   }
-  const cs_real_t scale = a->scale / g->volume[cell];
-  CS_FOR_DERIVATIVES(stride, k)
+  const cs_real_t scale = a->scale / volume;
+  CS_FOR_DERIVATIVES(here.stride, k)
     gradient[k] *= scale;
-  if (CS_IS_CORRECTED(form))
-    guard_sliver(a, cell, &here, extent, gradient);
+  if (here.corrected)
+    guard_sliver(a, &here, plumpness, gradient);
   else if (on_boundary && a->field.conditions.kind)
-    extrapolate_to_free_faces(a, cell, stride, gradient);
-  cs_store(a->gradient, cell, 3 * stride, gradient);
+    extrapolate_to_free_faces(a, cell, here.stride, gradient);
+  cs_store(a->gradient, here.index, 3 * CS_PART_STRIDE(form), gradient);
 }
 
-CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, 1, 3, 6)
+CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, CS_STRIDES(CS_SLOPED))
 {
-  CS_LOCAL(here, &a->field, form, cell);
-  cs_real_t gradient[3 * CS_MAX_STRIDE], shares[CS_MAX_STRIDE];
-  CS_FOR_DERIVATIVES(form, k)
-    gradient[k] = a->gradient[cell * 3 * form + k];
-  cs_limit(&a->geometry, cell, &here, &a->terms, a->limits, gradient, shares);
+  CS_LOCAL_PART(here, &a->field, form, cell);
+  cs_real_t shares[CS_MAX_STRIDE];
+  cs_limit(&a->geometry, cell, &here, &a->terms, a->limits, shares);
   if (a->limits.shares)
-    cs_store_own(a->limits.shares, cell, form, shares);
-  cs_store(a->gradient, cell, 3 * form, gradient);
+    cs_store_own(a->limits.shares, here.index, CS_PART_STRIDE(form), shares);
+  cs_store(a->gradient, here.index, 3 * CS_PART_STRIDE(form), here.gradient);
 }
 
 // The mean of the field's gradient over a cell and its neighbours. A cell on the boundary keeps its own.

@@ -76,7 +76,6 @@ static cs_status_t share_mesh(cs_grid_t *grid)
   SHARE(grid, g->volume, n_cells, mesh->cell_volumes);
   SHARE(grid, g->centre, 3 * n_cells, mesh->cell_centres);
   SHARE(grid, g->area, 3 * n_faces, mesh->face_areas);
-  SHARE(grid, g->face_centre, 3 * n_faces, mesh->face_centres);
   if (mesh->face_shifts)
     SHARE(grid, g->shift, 3 * n_interior, mesh->face_shifts);
   CS_NEW(&grid->host, grid->boundary_faces, mesh->n_boundaries);
@@ -94,25 +93,32 @@ static cs_status_t share_mesh(cs_grid_t *grid)
 static cs_status_t measure_faces(cs_grid_t *grid)
 {
   cs_geometry_t *g = &grid->geometry;
-  cs_real_t *share, *conductance, *implicit, totals[2];
-  CS_NEW(&grid->arena, share, grid->n_faces);
-  CS_NEW(&grid->arena, conductance, grid->n_faces);
-  CS_NEW(&grid->arena, implicit, grid->n_faces);
+  grid_args_t a = {.geometry = *g};
+  cs_real_t totals[2];
+  CS_NEW(&grid->arena, a.share, grid->n_faces);
+  CS_NEW(&grid->arena, a.conductance, grid->n_faces);
+  CS_NEW(&grid->arena, a.implicit_conductance, grid->n_faces);
+  CS_NEW_COPY(&grid->arena, a.skew, 3 * (cs_index_t)grid->n_faces, grid->mesh->face_centres);
   CS_NEW(&grid->pinned, grid->totals, CS_MAX_TOTALS);
+  a.totals = grid->totals;
   CS_TRY(cs_agree(CS_OK));
-  CS_TRY(CS_LAUNCH_GLOBAL(grid->stream, grid_metrics, grid->n_faces, *g, share, conductance, implicit, grid->totals));
+  CS_TRY(cs_launch(grid->stream, &grid_metrics_kernel, grid->n_faces, &a, true));
   CS_TRY(cs_grid_take_totals(grid, 2, totals));
-  grid->geometry.regular = totals[0] < ROUND_OFF;
+  g->regular = totals[0] < ROUND_OFF;
   grid->least_size = -totals[1];
-  g->share = share;
-  g->conductance = conductance;
-  g->implicit_conductance = grid->geometry.regular ? conductance : implicit;
+  g->share = a.share;
+  g->conductance = g->implicit_conductance = a.conductance;
   if (g->regular) {
-    cs_arena_free(&grid->arena, implicit);
-    cs_arena_free(&grid->arena, g->face_centre);
-    g->face_centre = NULL;
+    cs_arena_free(&grid->arena, a.implicit_conductance);
+    cs_arena_free(&grid->arena, a.skew);
+    return CS_OK;
   }
-  return CS_OK;
+  CS_NEW(&grid->arena, a.plumpness, grid->n_cells);
+  g->implicit_conductance = a.implicit_conductance;
+  g->skew = a.skew;
+  g->plumpness = a.plumpness;
+  a.geometry = *g;
+  return cs_launch(grid->stream, &grid_plumpness_kernel, grid->n_cells, &a, false);
 }
 
 // Finds the domain's volume and length, and the middle plane of a wedge from the normals of its two sides.
@@ -236,7 +242,9 @@ cs_status_t cs_grid_check_boundary(const cs_grid_t *grid, int boundary)
   return CS_OK;
 }
 
-int cs_grid_form(const cs_grid_t *grid, const cs_field_t *field)
+int cs_grid_form(const cs_grid_t *grid, const cs_field_t *field, bool follows_slope)
 {
-  return field->stride + (field->gradient && (!grid->geometry.regular || field->conditions.kind) ? CS_CORRECTED : 0);
+  if (field->gradient && !grid->geometry.regular)
+    return CS_CORRECTED + field->stride;
+  return field->gradient && (follows_slope || field->conditions.kind) ? CS_SLOPED + field->stride : field->stride;
 }

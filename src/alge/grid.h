@@ -31,6 +31,7 @@ struct cs_grid {
 // Nothing may be left posted when a public call returns.
 cs_status_t cs_grid_post(cs_grid_t *grid, int stride, cs_real_t array[]);
 cs_status_t cs_grid_on_cells(cs_grid_t *grid, const cs_kernel_t *kernel, const void *args);
+cs_status_t cs_grid_on_parts(cs_grid_t *grid, const cs_kernel_t *kernel, int form, const void *args); // CS_LOCAL_PART
 cs_status_t cs_grid_on_faces(cs_grid_t *grid, const cs_kernel_t *kernel, const void *args);
 cs_status_t cs_grid_deliver(cs_grid_t *grid); // with no kernel
 
@@ -42,8 +43,8 @@ cs_status_t cs_grid_check(const cs_grid_t *grid, int stride, const void *input, 
 cs_status_t cs_grid_check_field(const cs_grid_t *grid, const cs_field_t *field, const void *output);
 cs_status_t cs_grid_check_boundary(const cs_grid_t *grid, int boundary);
 
-// The variant of a kernel that reads the field's gradient only to correct for the mesh or to extrapolate.
-int cs_grid_form(const cs_grid_t *grid, const cs_field_t *field);
+// The form of a kernel that reads the field's gradient to correct for the mesh, to extrapolate, or to follow its slope.
+int cs_grid_form(const cs_grid_t *grid, const cs_field_t *field, bool follows_slope);
 
 // The gradient of a field, times scale, and without the lift of field.h. Collective.
 cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,

@@ -45,6 +45,14 @@ cs_status_t cs_grid_on_cells(cs_grid_t *grid, const cs_kernel_t *kernel, const v
   return launch(grid, kernel, args, false);
 }
 
+cs_status_t cs_grid_on_parts(cs_grid_t *grid, const cs_kernel_t *kernel, int form, const void *args)
+{
+  if (CS_PARTS_OF(form) == 1)
+    return cs_grid_on_cells(grid, kernel, args);
+  CS_TRY(cs_grid_deliver(grid));
+  return cs_launch_range(grid->stream, kernel, (cs_range_t){.n = grid->n_cells, .team = CS_PARTS_OF(form)}, args);
+}
+
 cs_status_t cs_grid_on_faces(cs_grid_t *grid, const cs_kernel_t *kernel, const void *args)
 {
   return launch(grid, kernel, args, true);

@@ -4,7 +4,8 @@
 
 typedef struct {
   cs_geometry_t geometry;
-  cs_real_t *share, *conductance, *implicit_conductance, *totals;
+  cs_real_t *share, *conductance, *implicit_conductance, *plumpness, *totals;
+  cs_real_t *skew; // starts as the faces' centres
 } grid_args_t;
 
 // The totals are how far the worst face is from regular, and minus the least cell size.
@@ -12,13 +13,15 @@ CS_REDUCTION(grid_metrics, grid_args_t, a, face, total, 0, 2)
 {
   const cs_geometry_t *g = &a->geometry;
   const cs_face_t f = cs_face_at(g, face);
-  const vec_t area = cs_face_area(g, f), d = cs_to_other(g, f), r = cs_to_face(g, f);
+  const vec_t area = cs_face_area(g, f), r = vec_sub(vec_load(a->skew, face), f.centre);
+  const vec_t d = f.boundary < 0 ? cs_to_neighbour(g, f) : r;
   const cs_real_t size = vec_norm(area), distance = vec_norm(d);
   const cs_real_t share = cs_min(cs_max(vec_dot(r, d) / vec_dot(d, d), 0.0), 1.0);
   const cs_real_t conductance = size / cs_max(vec_dot(area, d) / size, 1e-5 * distance);
   const cs_real_t sine = vec_norm(vec_across(d, area)) / distance;
   a->share[face] = share;
   a->conductance[face] = conductance;
+  vec_store(a->skew, face, f.boundary < 0 ? vec_add(r, -share, d) : vec_add(r, -1 / conductance, area));
 
   // Matrices leave the correction for non-orthogonality, up to sine times the rest, to an extrapolated field. A time
   // step of second order bears that if the whole is at most 1.2 times what the matrix holds.
@@ -32,4 +35,14 @@ CS_FINISH(grid_metrics, a, total)
 {
   a->totals[0] = total[0];
   a->totals[1] = total[1];
+}
+
+// The sum of area times distance over a cell's faces is 3 volumes if it is well shaped, however stretched.
+CS_KERNEL(grid_plumpness, grid_args_t, a, cell)
+{
+  const cs_geometry_t *g = &a->geometry;
+  cs_real_t extent = 0;
+  CS_FOR_FACES(g, cell, f)
+    extent += vec_norm(cs_face_area(g, f)) * vec_norm(cs_to_face(g, f));
+  a->plumpness[cell] = 6 * g->volume[cell] / extent;
 }

@@ -6,7 +6,7 @@ static cs_status_t apply(cs_grid_t *grid, const cs_kernel_t *kernel, const cs_fi
 {
   CS_TRY(cs_grid_check_field(grid, field, result));
   CS_REQUIRE(kernel != &operator_divergence_kernel || field->stride > 1, "field is a scalar, which has no divergence");
-  const operator_args_t args = {cs_grid_form(grid, field), grid->geometry, *field, NULL, result};
+  const operator_args_t args = {cs_grid_form(grid, field, false), grid->geometry, *field, NULL, result};
   return cs_launch(grid->stream, kernel, kernel == &operator_interpolate_kernel ? grid->n_faces : grid->n_cells, &args,
                    false);
 }
@@ -55,7 +55,7 @@ static cs_status_t integrate(cs_grid_t *grid, const int *boundary, const cs_fiel
   CS_TRY(cs_agree(CS_OK));
   if (boundary)
     CS_TRY(CS_LAUNCH_GLOBAL(grid->stream, operator_surface_integral, grid->mesh->boundaries[*boundary].n_faces,
-                            cs_grid_form(grid, field), grid->geometry, *field, grid->boundary_faces[*boundary],
+                            cs_grid_form(grid, field, false), grid->geometry, *field, grid->boundary_faces[*boundary],
                             grid->totals));
   else
     CS_TRY(CS_LAUNCH_GLOBAL(grid->stream, operator_volume_integral, grid->n_cells, field->stride, grid->geometry,

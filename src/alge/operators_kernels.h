@@ -17,26 +17,28 @@ CS_KERNEL_FOR(operator_interpolate, operator_args_t, a, face, form, CS_FORMS)
   cs_store(a->result, face, CS_STRIDE_OF(form), values);
 }
 
-CS_KERNEL_FOR(operator_divergence, operator_args_t, a, cell, form, 3, 6, CS_CORRECTED + 3, CS_CORRECTED + 6)
+CS_KERNEL_FOR(operator_divergence, operator_args_t, a, cell, form, 3, 6, CS_SLOPED + 3, CS_SLOPED + 6, CS_CORRECTED + 3,
+              CS_CORRECTED + 6)
 {
   const cs_geometry_t *g = &a->geometry;
   const int stride = CS_STRIDE_OF(form);
   CS_LOCAL(here, &a->field, form, cell);
+  const cs_real_t volume = g->volume[cell];
   vec_t sum = vec(0, 0, 0);
   CS_FOR_FACES(g, cell, f) {
     cs_real_t rise[CS_MAX_STRIDE] = {0};
-    const vec_t area = cs_face_area(g, f);
+    const vec_t area = vec_load(g->area, f.id);
     cs_rise_to_face(g, f, &here, NULL, rise);
     const sym_t tensor = {vec_load(rise, 0), rise[3], rise[4], rise[5]};
     if (stride == 3)
-      sum.x += vec_dot(tensor.diagonal, area);
+      sum.x = fma(f.sign, vec_dot(tensor.diagonal, area), sum.x);
     else
-      sum = vec_add(sum, 1, sym_times(tensor, area));
+      sum = vec_add(sum, f.sign, sym_times(tensor, area));
   }
   if (stride == 3)
-    a->result[cell] = sum.x / g->volume[cell];
+    a->result[cell] = sum.x / volume;
   else
-    vec_store(a->result, cell, vec_scale(1 / g->volume[cell], sum));
+    vec_store(a->result, cell, vec_scale(1 / volume, sum));
 }
 
 // The field is on faces.

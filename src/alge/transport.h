@@ -4,25 +4,29 @@
 
 #include "alge/field.h"
 
+#define cs_scheme_needs_gradient(scheme) ((scheme) >= CS_CONVECTION_LINEAR_UPWIND)
+
 // A face's part in the terms.
 typedef struct {
   cs_real_t flux;                   // out of the cell
   cs_real_t diffusivity, diffusion; // the second is times the conductance
+  cs_real_t share;                  // of the other cell in the face's value
   cs_real_t upwinding;              // the diffusion that would turn centred convection into upwind
-  bool convects;
 } cs_passage_t;
+
+CS_INLINE bool cs_diffuses(const cs_terms_t *terms)
+{
+  return terms->diffusivity != 0 || terms->face_diffusivity;
+}
 
 CS_INLINE cs_passage_t cs_passage(const cs_geometry_t *g, cs_face_t f, const cs_terms_t *terms)
 {
-  cs_passage_t p = {0, terms->diffusivity, 0, 0, terms->flux != NULL};
-  if (terms->face_diffusivity)
-    p.diffusivity += terms->face_diffusivity[f.id];
-  if (p.diffusivity != 0)
-    p.diffusion = p.diffusivity * g->conductance[f.id];
-  if (p.convects) {
-    p.flux = f.sign * terms->flux[f.id];
-    p.upwinding = p.flux * (cs_face_share(g, f) - (p.flux > 0 ? 0 : 1));
-  }
+  const cs_real_t flux = terms->flux ? terms->flux[f.id] : 0;
+  const cs_real_t added = terms->face_diffusivity ? terms->face_diffusivity[f.id] : 0;
+  const cs_real_t conductance = cs_diffuses(terms) ? g->conductance[f.id] : 0;
+  cs_passage_t p = {f.sign * flux, terms->diffusivity + added, 0, cs_face_share(g, f), 0};
+  p.diffusion = p.diffusivity * conductance;
+  p.upwinding = p.flux * (p.share - (p.flux > 0 ? 0 : 1));
   return p;
 }
 
@@ -58,43 +62,43 @@ CS_INLINE cs_real_t cs_scheme_rise(cs_convection_t scheme, bool irregular, cs_re
 }
 
 // Adds what enters the cell through an interior face.
-CS_INLINE void cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here, cs_convection_t scheme,
-                              cs_passage_t p, cs_real_t gain[])
+CS_INLINE cs_passage_t cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here,
+                                      const cs_terms_t *terms, cs_real_t gain[])
 {
-  const cs_real_t biased = cs_scheme_share(scheme, p), share = cs_face_share(g, f);
-  const bool outwards = p.flux > 0, irregular = here->corrected && !g->regular;
-  const bool follows_slope = here->corrected && biased > 0 && scheme != CS_CONVECTION_UPWIND;
-  vec_t skew = vec(0, 0, 0), reach = skew, oblique = skew; // oblique: the part of the area that the two cells miss
-  if (irregular || follows_slope) {
-    const vec_t r = cs_to_face(g, f), d = cs_to_other(g, f);
-    skew = vec_add(r, -share, d);
-    if (follows_slope)
-      reach = scheme == CS_CONVECTION_TVD && !irregular ? d : outwards ? r : vec_sub(r, d);
-    if (irregular && p.diffusivity != 0)
-      oblique = vec_add(vec_scale(p.diffusivity, cs_face_area(g, f)), -p.diffusion, d);
-  }
+  const cs_convection_t scheme = terms->convection;
+  const bool follows_slope = here->sloped && cs_scheme_needs_gradient(scheme);
+  const bool slants = here->corrected && cs_diffuses(terms);
+  CS_LOCAL_BEYOND(there, here, f);
+  const vec_t zero = vec(0, 0, 0), skew = here->corrected && terms->flux ? vec_load(g->skew, f.id) : zero;
+  const vec_t area = slants ? vec_load(g->area, f.id) : zero;
+  const vec_t beyond = slants || follows_slope ? vec_load(g->centre, f.other) : zero;
+  const cs_passage_t p = cs_passage(g, f, terms);
+
+  const bool outwards = p.flux > 0;
+  const vec_t d = cs_to_centre(g, f, beyond);
+  const vec_t oblique = vec_add(vec_scale(f.sign * p.diffusivity, area), -p.diffusion, d); // what the two cells miss
+  const vec_t reach =
+      scheme == CS_CONVECTION_TVD && !here->corrected ? d : vec_add(skew, outwards ? p.share : p.share - 1, d);
+  cs_real_t rise[CS_MAX_STRIDE], to_face[CS_MAX_STRIDE], sloped[CS_MAX_STRIDE];
   CS_FOR_COMPONENTS(here->stride, k) {
-    const cs_real_t rise = cs_rise_inside(f, here, k);
-    const vec_t own = vec_load(here->gradient, k);
-    const vec_t other =
-        irregular || (follows_slope && !outwards) ? cs_gradient_at(here->field, here->stride, f.other, k) : own;
-    cs_real_t to_face = share * rise;
-    if (irregular) {
-      const vec_t slope = vec_mix(own, other, share);
-      to_face += vec_dot(slope, skew);
-      if (p.diffusivity != 0)
-        gain[k] += vec_dot(slope, oblique);
-    }
-    if (biased > 0)
-      to_face +=
-          biased * (cs_scheme_rise(here->corrected ? scheme : CS_CONVECTION_UPWIND, irregular, rise, to_face,
-                                   outwards ? 0 : rise, here->corrected ? vec_dot(outwards ? own : other, reach) : 0) -
-                    to_face);
-    if (p.diffusivity != 0)
-      gain[k] = fma(p.diffusion, rise, gain[k]);
-    if (p.convects)
-      gain[k] = fma(-p.flux, to_face, gain[k]);
+    const vec_t slope = cs_face_gradient(here, &there, k, p.share);
+    rise[k] = there.value[k] - here->value[k];
+    to_face[k] = here->corrected ? fma(p.share, rise[k], vec_dot(slope, skew)) : p.share * rise[k];
+    sloped[k] =
+        !follows_slope ? 0 : vec_dot(outwards ? vec_load(here->gradient, k) : vec_load(there.gradient, k), reach);
+    if (cs_diffuses(terms))
+      gain[k] = fma(p.diffusion, rise[k], slants ? gain[k] + vec_dot(slope, oblique) : gain[k]);
   }
+  const cs_real_t biased = cs_scheme_share(scheme, p);
+  if (biased > 0)
+    CS_FOR_COMPONENTS(here->stride, k)
+      to_face[k] += biased * (cs_scheme_rise(here->sloped ? scheme : CS_CONVECTION_UPWIND, here->corrected, rise[k],
+                                             to_face[k], outwards ? 0 : rise[k], sloped[k]) -
+                              to_face[k]);
+  if (terms->flux)
+    CS_FOR_COMPONENTS(here->stride, k)
+      gain[k] = fma(-p.flux, to_face[k], gain[k]);
+  return p;
 }
 
 // The share of a boundary's own value in what leaves through it. Only diffusion can carry that value against the flow.
@@ -117,21 +121,28 @@ typedef struct {
 } cs_limits_t;
 
 // Barth and Jespersen's limiter of a cell's gradient. If the terms have a flux, it is TVD's: it looks a whole cell
-// away, and acts only as far as the scheme does. here is without a gradient. shares gets what it would leave of each
-// component.
-CS_INLINE void cs_limit(const cs_geometry_t *g, cs_index_t cell, const cs_local_t *here, const cs_terms_t *terms,
-                        cs_limits_t limits, cs_real_t gradient[], cs_real_t shares[])
+// away, and acts only as far as the scheme does. shares gets what it would leave of each component.
+CS_INLINE void cs_limit(const cs_geometry_t *g, cs_index_t cell, cs_local_t *here, const cs_terms_t *terms,
+                        cs_limits_t limits, cs_real_t shares[])
 {
+  cs_local_t flat = *here; // the boundary's values must not depend on the gradient
+  flat.sloped = flat.corrected = false;
   cs_real_t allowed[CS_MAX_STRIDE][2] = {{0}}, reached[CS_MAX_STRIDE][2] = {{0}}; // the largest fall, and rise
   cs_real_t strength = terms->flux ? 0 : 1;
   CS_FOR_FACES(g, cell, f) {
     cs_real_t rise[CS_MAX_STRIDE];
-    const vec_t reach = vec_scale(terms->flux ? 2 : 1, cs_to_face(g, f));
-    if (terms->flux && f.boundary < 0)
-      strength = cs_max(strength, cs_scheme_share(terms->convection, cs_passage(g, f, terms)));
-    cs_rise_to_other(g, f, here, NULL, rise);
+    vec_t reach;
+    if (f.boundary < 0) {
+      cs_rise_inside(f, &flat, NULL, rise);
+      reach = cs_to_face(g, f);
+      if (terms->flux && strength < 1)
+        strength = cs_max(strength, cs_scheme_share(terms->convection, cs_passage(g, f, terms)));
+    } else {
+      cs_rise_to_rim(g, f, &flat, NULL, rise);
+      reach = cs_to_face(g, f);
+    }
     CS_FOR_COMPONENTS(here->stride, k) {
-      const cs_real_t along = vec_dot(vec_load(gradient, k), reach);
+      const cs_real_t along = vec_dot(vec_load(here->gradient, k), reach);
       allowed[k][0] = cs_max(allowed[k][0], -rise[k]);
       allowed[k][1] = cs_max(allowed[k][1], rise[k]);
       reached[k][0] = cs_max(reached[k][0], -along);
@@ -139,10 +150,12 @@ CS_INLINE void cs_limit(const cs_geometry_t *g, cs_index_t cell, const cs_local_
     }
   }
   CS_FOR_COMPONENTS(here->stride, k) {
-    shares[k] = limits.shares && limits.only_tighten ? limits.shares[cell * here->stride + k] : 1;
-    CS_FOR_COMPONENTS(2, side)
-      if (shares[k] * reached[k][side] > allowed[k][side])
-        shares[k] = allowed[k][side] / reached[k][side];
-    vec_put(gradient, k, vec_scale(1 - strength + strength * shares[k], vec_load(gradient, k)));
+    shares[k] = limits.shares && limits.only_tighten ? limits.shares[here->index * here->stride + k] : 1;
+    CS_FOR_COMPONENTS(2, side) {
+      const cs_real_t change = terms->flux ? 2 * reached[k][side] : reached[k][side];
+      if (shares[k] * change > allowed[k][side])
+        shares[k] = allowed[k][side] / change;
+    }
+    vec_put(here->gradient, k, vec_scale(1 - strength + strength * shares[k], vec_load(here->gradient, k)));
   }
 }

@@ -34,7 +34,7 @@ typedef int64_t cs_index_t;
   }                                    \
   CS_BODY_(name, a, i, variant_, total_)
 
-// Compiled once for each of up to eight values of the int a->variant, which the body sees as a constant of that name:
+// Compiled once for each of up to nine values of the int a->variant, which the body sees as a constant of that name:
 // a stride, a precision or an index width. CS_ANY, last in the list, takes all other values at run time.
 #define CS_KERNEL_FOR(name, args_t, a, i, variant, ...)      \
   CS_DEFINE_(name, args_t, 0, 0, args->variant, __VA_ARGS__) \

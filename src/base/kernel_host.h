@@ -134,15 +134,16 @@ cs_status_t cs_launch_range(cs_stream_t *stream, const cs_kernel_t *kernel, cs_r
   if ((value) != CS_UNLISTED_ && ((value) == CS_ANY || (value) == variant)) \
   return name##_loop(args, begin, end, (value) == CS_ANY ? variant : (value), totals)
 
-#define CS_VARIANTS_(name, v0, v1, v2, v3, v4, v5, v6, v7, ...) \
-  CS_VARIANT_(name, v0);                                        \
-  CS_VARIANT_(name, v1);                                        \
-  CS_VARIANT_(name, v2);                                        \
-  CS_VARIANT_(name, v3);                                        \
-  CS_VARIANT_(name, v4);                                        \
-  CS_VARIANT_(name, v5);                                        \
-  CS_VARIANT_(name, v6);                                        \
-  CS_VARIANT_(name, v7)
+#define CS_VARIANTS_(name, v0, v1, v2, v3, v4, v5, v6, v7, v8, ...) \
+  CS_VARIANT_(name, v0);                                            \
+  CS_VARIANT_(name, v1);                                            \
+  CS_VARIANT_(name, v2);                                            \
+  CS_VARIANT_(name, v3);                                            \
+  CS_VARIANT_(name, v4);                                            \
+  CS_VARIANT_(name, v5);                                            \
+  CS_VARIANT_(name, v6);                                            \
+  CS_VARIANT_(name, v7);                                            \
+  CS_VARIANT_(name, v8)
 
 // The loop works on copies of the arguments and the totals, which no store through an array can be taken to change.
 #define CS_DEFINE_(name, args_t, n_sums, n_maxima, variant_of_args, ...)                                               \
@@ -167,7 +168,7 @@ cs_status_t cs_launch_range(cs_stream_t *stream, const cs_kernel_t *kernel, cs_r
     const name##_args_ *args = untyped;                                                                                \
     const int variant = (int)(variant_of_args);                                                                        \
     CS_VARIANTS_(name, __VA_ARGS__, CS_UNLISTED_, CS_UNLISTED_, CS_UNLISTED_, CS_UNLISTED_, CS_UNLISTED_,              \
-                 CS_UNLISTED_, CS_UNLISTED_, CS_UNLISTED_);                                                            \
+                 CS_UNLISTED_, CS_UNLISTED_, CS_UNLISTED_, CS_UNLISTED_);                                              \
     return false;                                                                                                      \
   }                                                                                                                    \
   static void name##_host_finish(const void *args, const double totals[])                                              \

@@ -35,9 +35,8 @@ CS_INLINE cs_rim_t measure_rim(const measure_args_t *a, cs_face_t f, const cs_fi
   cs_local_t here;
   cs_least_squares(&a->geometry, f.cell, field, stride, lift, &here);
   if (field == &a->field && a->terms.convection == CS_CONVECTION_TVD && !a->geometry.regular) {
-    CS_LOCAL(plain, field, stride, f.cell);
     cs_real_t shares[CS_MAX_STRIDE];
-    cs_limit(&a->geometry, f.cell, &plain, &a->terms, a->limits, here.gradient, shares);
+    cs_limit(&a->geometry, f.cell, &here, &a->terms, a->limits, shares);
   }
   return cs_rim(&a->geometry, f, &here);
 }

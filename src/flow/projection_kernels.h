@@ -69,9 +69,10 @@ CS_INLINE cs_real_t skew_flux(const projection_args_t *a, cs_face_t f, vec_t vel
   const vec_t skew = cs_face_skew(g, f), d = cs_to_other(g, f);
   const cs_real_t resolved = 30 * a->viscosity * 30 * a->viscosity;
   CS_LOCAL(here, &a->velocity, CS_CORRECTED + 3, f.cell);
+  CS_LOCAL_BEYOND(there, &here, f);
   cs_real_t missed[3];
   CS_FOR_COMPONENTS(3, k)
-    missed[k] = vec_dot(cs_face_gradient(f, &here, k, cs_face_share(g, f)), skew);
+    missed[k] = vec_dot(cs_face_gradient(&here, &there, k, cs_face_share(g, f)), skew);
   return vec_dot(vec_load(missed, 0), cs_face_area(g, f)) * resolved /
          (resolved + vec_dot(velocity, velocity) * vec_dot(d, d));
 }

@@ -35,7 +35,7 @@ CS_KERNEL(wave_start, wave_args_t, a, cell)
       wave_list(a, f.cell);
     if (f.boundary < 0 || a->type[f.boundary] != CS_WALL)
       continue;
-    const vec_t foot = vec_scale(1 / g->conductance[f.id], cs_face_area(g, f));
+    const vec_t foot = cs_to_foot(g, f);
     if (vec_norm(foot) < vec_norm(nearest)) {
       nearest = foot;
       wall_face = f.boundary;
