@@ -143,11 +143,11 @@ CALL(integrate, cs_volume_integral(p->grid, p->field.stride, p->values, p->integ
 
 // The arrays of the mesh that an operator may need, and its other inputs and outputs.
 enum {
-  ADJACENCY = 1 << 0, // a neighbour and a face for each side of a face, as are a matrix's entries
+  NEIGHBOURS = 1 << 0, // of cells: one for each side of a face, as are a matrix's entries
   FACE_CELLS = 1 << 1,
   VOLUME = 1 << 2,
   CENTRES = 1 << 3,
-  FACE_CENTRES = 1 << 4,
+  SKEWS = 1 << 4,
   AREA = 1 << 5,
   SHARE = 1 << 6,
   CONDUCTANCE = 1 << 7,
@@ -155,15 +155,17 @@ enum {
   FLUX = 1 << 9,
   FIELD = 1 << 10,
   GRADIENT = 1 << 11,
-  SYSTEM = 1 << 12, // a source read, and a matrix written
-  SKEW = CENTRES | FACE_CENTRES | GRADIENT
+  SYSTEM = 1 << 12,     // a source read, and a matrix written
+  CELL_FACES = 1 << 13, // as many as the neighbours
+  ADJACENCY = NEIGHBOURS | CELL_FACES,
+  CORRECTION = SKEWS | GRADIENT
 };
 
 static double compulsory_bytes(const problem_t *p, int arrays, bool on_faces)
 {
   const double cells = (double)p->n_cells, faces = (double)p->n_faces, stride = p->field.stride;
   const double sides = 2 * faces - cs_mesh_n_boundary_faces(p->mesh);
-  const double bytes[] = {8 * sides,
+  const double bytes[] = {4 * sides,
                           8 * faces,
                           8 * cells,
                           24 * cells,
@@ -175,7 +177,8 @@ static double compulsory_bytes(const problem_t *p, int arrays, bool on_faces)
                           8 * faces,
                           8 * stride * cells,
                           24 * stride * cells,
-                          8 * (stride + 1) * cells + 8 * sides};
+                          8 * (stride + 1) * cells + 8 * sides,
+                          4 * sides};
   double sum = 8 * p->width * (on_faces ? faces : cells);
   for (size_t k = 0; k < sizeof bytes / sizeof *bytes; k++)
     sum += arrays >> k & 1 ? bytes[k] : 0;
@@ -195,33 +198,41 @@ typedef struct {
 } operator_t;
 
 static const operator_t OPERATORS[] = {
-    {"green-gauss", green_gauss, holds_on_cells, ADJACENCY | VOLUME | AREA | SHARE | FIELD, CENTRES | FACE_CENTRES,
+    {"green-gauss", green_gauss, holds_on_cells, ADJACENCY | VOLUME | AREA | SHARE | FIELD, CENTRES | SKEWS,
      .expectation = ITS_GRADIENT},
-    {"least-squares", least_squares, holds_on_cells, ADJACENCY | CENTRES | FIELD, .expectation = ITS_GRADIENT},
-    {"limiter", limit, holds_when_limited, ADJACENCY | FIELD | CENTRES | GRADIENT | SHARE, FACE_CENTRES,
+    {"least-squares", least_squares, holds_on_cells, NEIGHBOURS | CENTRES | FIELD, .expectation = ITS_GRADIENT},
+    {"limiter", limit, holds_when_limited, ADJACENCY | FIELD | CENTRES | GRADIENT | SHARE, SKEWS,
      .expectation = ITS_GRADIENT},
-    {"interpolation", interpolate, holds_on_faces, FACE_CELLS | SHARE | FIELD, SKEW, .expectation = ITS_VALUE},
-    {"divergence", divergence, holds_on_cells, ADJACENCY | VOLUME | AREA | SHARE | FIELD, SKEW, GIVEN, 3, 1, {14}},
+    {"interpolation", interpolate, holds_on_faces, FACE_CELLS | SHARE | FIELD, CORRECTION, .expectation = ITS_VALUE},
     {"divergence",
      divergence,
      holds_on_cells,
      ADJACENCY | VOLUME | AREA | SHARE | FIELD,
-     SKEW,
+     CORRECTION,
+     GIVEN,
+     3,
+     1,
+     {14}},
+    {"divergence",
+     divergence,
+     holds_on_cells,
+     ADJACENCY | VOLUME | AREA | SHARE | FIELD,
+     CORRECTION,
      GIVEN,
      6,
      3,
      {27, 23, 25}},
-    {"flux-divergence", flux_divergence, holds_on_cells, ADJACENCY | VOLUME | FLUX, 0, GIVEN, 1, 1, {0}},
+    {"flux-divergence", flux_divergence, holds_on_cells, CELL_FACES | VOLUME | FLUX, 0, GIVEN, 1, 1, {0}},
     {"curl", curl, holds_on_cells, GRADIENT, 0, GIVEN, 3, 3, {0, 0, 0}},
     {"strain-rate", strain_rate, holds_on_cells, GRADIENT, 0, GIVEN, 3, 6, {1, 4, 9, 2, 6, 3}},
     {"laplacian", laplacian, holds_on_cells, ADJACENCY | VOLUME | CONDUCTANCE | FIELD,
      CENTRES | AREA | SHARE | GRADIENT, .expectation = NOTHING},
-    {"centred", centred, holds_on_cells, ADJACENCY | VOLUME | SHARE | FLUX | FIELD, SKEW,
+    {"centred", centred, holds_on_cells, ADJACENCY | VOLUME | SHARE | FLUX | FIELD, CORRECTION,
      .expectation = ITS_CONVECTION},
     {"linear-upwind", linear_upwind, holds_on_cells, ADJACENCY | VOLUME | SHARE | FLUX | FIELD | CENTRES | GRADIENT,
-     FACE_CENTRES, .expectation = ITS_CONVECTION},
+     SKEWS, .expectation = ITS_CONVECTION},
     {"assembly", assemble, holds_when_solved, ADJACENCY | VOLUME | SHARE | CONDUCTANCE | FLUX | FIELD | SYSTEM,
-     SKEW | AREA | IMPLICIT, .expectation = NOTHING},
+     CORRECTION | CENTRES | AREA | IMPLICIT, .expectation = NOTHING},
     {"integral", integrate, holds_as_integral, VOLUME | FIELD, .expectation = GIVEN}};
 
 static void expect(problem_t *p, const operator_t *op)

@@ -75,6 +75,7 @@ CS_INLINE cs_passage_t cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const
   const cs_passage_t p = cs_passage(g, f, terms);
 
   const bool outwards = p.flux > 0;
+  const bool leans = follows_slope && (CS_ON_GPU || scheme < CS_CONVECTION_BLENDED || p.upwinding > p.diffusion);
   const vec_t d = cs_to_centre(g, f, beyond);
   const vec_t oblique = vec_add(vec_scale(f.sign * p.diffusivity, area), -p.diffusion, d); // what the two cells miss
   const vec_t reach =
@@ -84,8 +85,7 @@ CS_INLINE cs_passage_t cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const
     const vec_t slope = cs_face_gradient(here, &there, k, p.share);
     rise[k] = there.value[k] - here->value[k];
     to_face[k] = here->corrected ? fma(p.share, rise[k], vec_dot(slope, skew)) : p.share * rise[k];
-    sloped[k] =
-        !follows_slope ? 0 : vec_dot(outwards ? vec_load(here->gradient, k) : vec_load(there.gradient, k), reach);
+    sloped[k] = !leans ? 0 : vec_dot(outwards ? vec_load(here->gradient, k) : vec_load(there.gradient, k), reach);
     if (cs_diffuses(terms))
       gain[k] = fma(p.diffusion, rise[k], slants ? gain[k] + vec_dot(slope, oblique) : gain[k]);
   }

@@ -166,7 +166,7 @@ template <class K, int VARIANT>
 __global__ __launch_bounds__(BLOCK) void map(const __grid_constant__ typename K::args_t args, cs_lanes_t lanes,
                                              const int *skip)
 {
-  const cs_index_t t = cs_index_t{blockIdx.x} * BLOCK + threadIdx.x;
+  const cs_index_t t = cs_index_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (take_turn(skip) && t < lanes.count)
     run_lane<K, VARIANT>(args, lanes, t, nullptr);
 }
@@ -200,14 +200,21 @@ __global__ void finish(const __grid_constant__ typename K::args_t args, const in
     K::finish(&args, totals);
 }
 
+template <auto KERNEL> const cudaFuncAttributes &attributes_of()
+{
+  static const cudaFuncAttributes attributes = [] {
+    cudaFuncAttributes compiled{};
+    cudaFuncGetAttributes(&compiled, KERNEL);
+    return compiled;
+  }();
+  return attributes;
+}
+
 // Queues a kernel that starts with take_turn. One that was compiled for a card without that wait must not start early.
 template <auto KERNEL, class... Args>
 cs_status_t enqueue(cs_stream_t *stream, cs_index_t n_blocks, int n_threads, const Args &...args)
 {
-  static const bool waits = [] {
-    cudaFuncAttributes compiled{};
-    return cudaFuncGetAttributes(&compiled, KERNEL) == cudaSuccess && compiled.ptxVersion >= 90;
-  }();
+  const bool waits = attributes_of<KERNEL>().ptxVersion >= 90;
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
@@ -234,12 +241,15 @@ cs_status_t launch(cs_stream_t *stream, cs_lanes_t lanes, const typename K::args
       return cs_fail(CS_ERROR_ARGUMENT, "kernel %s has no such variant", K::label);
   }
   const cs_on_gpu guard(stream->gpu);
-  const cs_index_t n_blocks = (lanes.count + BLOCK - 1) / BLOCK;
   if constexpr (K::n_totals == 0) {
-    return n_blocks > 0 ? enqueue<map<K, VARIANT>>(stream, n_blocks, BLOCK, args, lanes, stream->skip) : CS_OK;
+    // Where few blocks fit in a multiprocessor's registers, smaller ones leave less of it idle.
+    const int block = attributes_of<map<K, VARIANT>>().numRegs > 64 ? BLOCK / 2 : BLOCK;
+    const cs_index_t n_blocks = (lanes.count + block - 1) / block;
+    return n_blocks > 0 ? enqueue<map<K, VARIANT>>(stream, n_blocks, block, args, lanes, stream->skip) : CS_OK;
   } else if (phase == CS_PHASE_FINISH) {
     return enqueue<finish<K>>(stream, 1, 1, args, stream->skip, stream->totals);
   } else {
+    const cs_index_t n_blocks = (lanes.count + BLOCK - 1) / BLOCK;
     static const cs_index_t resident = resident_blocks(reduce<K, VARIANT>, stream->gpu);
     return enqueue<reduce<K, VARIANT>>(stream, std::clamp<cs_index_t>(n_blocks, 1, resident), BLOCK, args, lanes,
                                        stream->skip, stream->partials, stream->blocks_done, phase, stream->totals);
