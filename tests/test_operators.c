@@ -264,6 +264,10 @@ static void check_refusals(setting_t *s, int stride)
   FAILS(cs_gradient(s->grid, CS_GRADIENT_WIDE, stride + 1, field.values, NULL, s->result), CS_ERROR_ARGUMENT,
         "cs_gradient: stride");
   FAILS(cs_laplacian(s->grid, &field, 1, (double *)field.values), CS_ERROR_ARGUMENT, "the output array is the input");
+  FAILS(cs_laplacian(s->grid, &field, 1, s->gradient), CS_ERROR_ARGUMENT, "the output array is field->gradient");
+  if (test_stream->on_gpu)
+    FAILS(cs_convection(s->grid, &field, CS_CONVECTION_UPWIND, FLOW, s->result), CS_ERROR_ARGUMENT,
+          "flux is on the host");
   FAILS(cs_surface_integral(s->grid, 6, &field, (double[6]){0}), CS_ERROR_ARGUMENT, "boundary is 6");
   field.gradient = NULL;
   FAILS(cs_convection(s->grid, &field, CS_CONVECTION_TVD, s->flux, s->result), CS_ERROR_ARGUMENT, "no gradient");

@@ -12,7 +12,9 @@ static cs_status_t check_terms(const cs_grid_t *grid, const cs_field_t *field, c
   CS_REQUIRE(terms->convection <= CS_CONVECTION_TVD, "scheme %d is unknown", (int)terms->convection);
   CS_REQUIRE(field->gradient || !cs_scheme_needs_gradient(terms->convection) || grid->n_cells == 0,
              "field has no gradient, which this convection scheme needs");
-  return CS_OK;
+  return CS_GRID_CHECK_ARRAYS(grid, output, CS_ARGUMENT(terms->flux), CS_ARGUMENT(terms->face_diffusivity),
+                              CS_ARGUMENT(terms->cell_rate), CS_ARGUMENT(terms->rest), CS_ARGUMENT(terms->source),
+                              CS_ARGUMENT(terms->sink));
 }
 
 static transport_args_t arguments(const cs_grid_t *grid, const cs_field_t *field, const cs_terms_t *terms,
@@ -46,7 +48,7 @@ cs_status_t cs_convection(cs_grid_t *grid, const cs_field_t *field, cs_convectio
 
 static cs_status_t create(cs_grid_t *grid, int stride, cs_equation_t **result)
 {
-  CS_TRY(cs_grid_check(grid, stride, grid, result));
+  CS_TRY(cs_grid_check_stride(grid, stride));
   CS_NEW_OBJECT(*result);
   cs_equation_t *equation = *result;
   *equation = (cs_equation_t){.grid = grid, .stride = stride, .arena = {.stream = grid->stream}};
@@ -114,7 +116,8 @@ static cs_status_t solve(cs_equation_t *equation, double tolerance, cs_real_t va
 {
   CS_REQUIRE(equation, "equation is NULL");
   CS_REQUIRE(tolerance > 0, "tolerance is %g, not positive", tolerance);
-  CS_TRY(cs_grid_check(equation->grid, equation->stride, equation->change, values));
+  CS_TRY(cs_grid_check_field(equation->grid, &(cs_field_t){.stride = equation->stride, .values = values},
+                             equation->change));
   CS_TRY(cs_equation_improve(equation, tolerance, false, values));
   return cs_grid_deliver(equation->grid);
 }

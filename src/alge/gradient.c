@@ -16,6 +16,7 @@ static cs_status_t first_pass(cs_grid_t *grid, cs_field_t *field, const cs_real_
     return CS_OK;
   if (field->stride > grid->first_gradient_stride) {
     cs_arena_free(&grid->arena, grid->first_gradient);
+    grid->first_gradient = NULL;
     grid->first_gradient_stride = 0;
     CS_NEW(&grid->arena, grid->first_gradient, (cs_index_t)grid->n_with_ghosts * 3 * field->stride);
     grid->first_gradient_stride = field->stride;
@@ -42,19 +43,19 @@ static cs_status_t wide_gradient(cs_grid_t *grid, cs_field_t field, cs_real_t gr
   return launch(grid, &gradient_widen_kernel, &field, NULL, gradient);
 }
 
-static cs_field_t field_of(const cs_grid_t *grid, int stride, const cs_real_t values[],
-                           const cs_conditions_t *conditions)
+static cs_status_t take_field(const cs_grid_t *grid, int stride, const cs_real_t values[],
+                              const cs_conditions_t *conditions, const cs_real_t gradient[], cs_field_t *field)
 {
-  return (cs_field_t){.stride = stride,
-                      .values = values,
-                      .conditions = conditions ? *conditions : (cs_conditions_t){.kind = grid->all_free}};
+  CS_TRY(cs_grid_check_stride(grid, stride));
+  *field = (cs_field_t){stride, values, NULL, conditions ? *conditions : (cs_conditions_t){.kind = grid->all_free}};
+  return cs_grid_check_field(grid, field, gradient);
 }
 
 static cs_status_t compute(cs_grid_t *grid, cs_gradient_method_t method, int stride, const cs_real_t field[],
                            const cs_conditions_t *conditions, cs_real_t gradient[])
 {
-  CS_TRY(cs_grid_check(grid, stride, field, gradient));
-  const cs_field_t whole = field_of(grid, stride, field, conditions);
+  cs_field_t whole;
+  CS_TRY(take_field(grid, stride, field, conditions, gradient, &whole));
   switch (method) {
   case CS_GRADIENT_GREEN_GAUSS:
     return cs_grid_green_gauss(grid, whole, NULL, 1, gradient);
@@ -84,8 +85,9 @@ cs_status_t cs_grid_limit(cs_grid_t *grid, cs_field_t field, const cs_terms_t *t
 static cs_status_t limit(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions,
                          cs_real_t gradient[])
 {
-  CS_TRY(cs_grid_check(grid, stride, field, gradient));
-  return cs_grid_limit(grid, field_of(grid, stride, field, conditions), &(cs_terms_t){0}, (cs_limits_t){0}, gradient);
+  cs_field_t whole;
+  CS_TRY(take_field(grid, stride, field, conditions, gradient, &whole));
+  return cs_grid_limit(grid, whole, &(cs_terms_t){0}, (cs_limits_t){0}, gradient);
 }
 
 cs_status_t cs_limit_gradient(cs_grid_t *grid, int stride, const cs_real_t field[], const cs_conditions_t *conditions,

@@ -219,20 +219,37 @@ cs_status_t cs_grid_take_totals(const cs_grid_t *grid, int n, void *totals)
   return CS_OK;
 }
 
-cs_status_t cs_grid_check(const cs_grid_t *grid, int stride, const void *input, const void *output)
+cs_status_t cs_grid_check_arrays(const cs_grid_t *grid, const void *output, const cs_argument_t inputs[])
+{
+  if (grid->n_cells == 0)
+    return CS_OK;
+  cs_place_t place = {0};
+  cs_stream_t *stream = grid->stream;
+  CS_TRY(cs_place_add_optional(&place, (cs_argument_t){"the output array", output}, 1));
+  for (const cs_argument_t *input = inputs; input->name; input++) {
+    CS_REQUIRE(!output || input->data != output, "the output array is %s", input->name);
+    CS_TRY(cs_place_add_optional(&place, *input, 1));
+  }
+  return cs_place_choose(&place, &stream);
+}
+
+cs_status_t cs_grid_check_stride(const cs_grid_t *grid, int stride)
 {
   CS_REQUIRE(grid, "grid is NULL");
   CS_REQUIRE(stride == 1 || stride == 3 || stride == 6, "stride is %d, not 1, 3 or 6", stride);
-  CS_REQUIRE(input || grid->n_cells == 0, "the input array is NULL");
-  CS_REQUIRE(output || grid->n_cells == 0, "the output array is NULL");
-  CS_REQUIRE(input != output || grid->n_cells == 0, "the output array is the input");
   return CS_OK;
 }
 
 cs_status_t cs_grid_check_field(const cs_grid_t *grid, const cs_field_t *field, const void *output)
 {
   CS_REQUIRE(field, "field is NULL");
-  return cs_grid_check(grid, field->stride, field->values, output);
+  CS_TRY(cs_grid_check_stride(grid, field->stride));
+  CS_REQUIRE(field->values || grid->n_cells == 0, "the input array is NULL");
+  CS_REQUIRE(output || grid->n_cells == 0, "the output array is NULL");
+  const cs_conditions_t *conditions = &field->conditions;
+  return CS_GRID_CHECK_ARRAYS(grid, output, {"the input array", field->values}, CS_ARGUMENT(field->gradient),
+                              CS_ARGUMENT(conditions->value), CS_ARGUMENT(conditions->weight),
+                              CS_ARGUMENT(conditions->kind));
 }
 
 cs_status_t cs_grid_check_boundary(const cs_grid_t *grid, int boundary)

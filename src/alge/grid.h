@@ -3,6 +3,7 @@
 
 #include "alge/pattern.h"
 #include "alge/transport.h"
+#include "base/place.h"
 #include "mesh/mesh.h"
 
 struct cs_grid {
@@ -39,9 +40,13 @@ cs_status_t cs_grid_deliver(cs_grid_t *grid); // with no kernel
 cs_status_t cs_grid_take_totals(const cs_grid_t *grid, int n, void *totals);
 
 // The checks that the public calls on a grid share.
-cs_status_t cs_grid_check(const cs_grid_t *grid, int stride, const void *input, const void *output);
+cs_status_t cs_grid_check_stride(const cs_grid_t *grid, int stride);
 cs_status_t cs_grid_check_field(const cs_grid_t *grid, const cs_field_t *field, const void *output);
 cs_status_t cs_grid_check_boundary(const cs_grid_t *grid, int boundary);
+
+// Refuses arrays that are not where the grid works, and an output that is an input. Any may be NULL.
+cs_status_t cs_grid_check_arrays(const cs_grid_t *grid, const void *output, const cs_argument_t inputs[]);
+#define CS_GRID_CHECK_ARRAYS(grid, output, ...) cs_grid_check_arrays(grid, output, (cs_argument_t[]){__VA_ARGS__, {0}})
 
 // The form of a kernel that reads the field's gradient to correct for the mesh, to extrapolate, or to follow its slope.
 int cs_grid_form(const cs_grid_t *grid, const cs_field_t *field, bool follows_slope);

@@ -63,6 +63,7 @@ static cs_status_t exchange(cs_grid_t *grid, int stride, cs_real_t array[])
   CS_REQUIRE(grid, "grid is NULL");
   CS_REQUIRE(stride >= 1, "stride is %d, below 1", stride);
   CS_REQUIRE(array || grid->n_cells == 0, "array is NULL");
+  CS_TRY(CS_GRID_CHECK_ARRAYS(grid, NULL, CS_ARGUMENT(array)));
   CS_TRY(cs_grid_post(grid, stride, array));
   return cs_grid_deliver(grid);
 }

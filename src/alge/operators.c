@@ -30,7 +30,7 @@ cs_status_t cs_flux_divergence(cs_grid_t *grid, int stride, const cs_real_t flux
 static cs_status_t apply_to_gradient(cs_grid_t *grid, const cs_kernel_t *kernel, const cs_real_t gradient[],
                                      cs_real_t result[])
 {
-  CS_TRY(cs_grid_check(grid, 3, gradient, result));
+  CS_TRY(cs_grid_check_field(grid, &(cs_field_t){.stride = 3, .values = gradient}, result));
   return cs_launch(grid->stream, kernel, grid->n_cells,
                    &(operator_args_t){.field.gradient = gradient, .result = result}, false);
 }
@@ -48,8 +48,9 @@ cs_status_t cs_strain_rate(cs_grid_t *grid, const cs_real_t gradient[], cs_real_
 // Over a boundary, or with none over the volume.
 static cs_status_t integrate(cs_grid_t *grid, const int *boundary, const cs_field_t *field, double integral[])
 {
-  CS_REQUIRE(integral, "integral is NULL");
-  CS_TRY(cs_grid_check_field(grid, field, integral));
+  CS_REQUIRE(grid, "grid is NULL");
+  CS_TRY(cs_place_require_host(&(cs_place_t){0}, CS_ARGUMENT(integral)));
+  CS_TRY(cs_grid_check_field(grid, field, grid->totals));
   if (boundary)
     CS_TRY(cs_grid_check_boundary(grid, *boundary));
   CS_TRY(cs_agree(CS_OK));
