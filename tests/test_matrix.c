@@ -117,4 +117,5 @@ TEST(slots_past_32_bits_are_refused)
   long_rows.n_rows = 1;
   OK(cs_arena_new_copy(&long_rows.device, 2, sizeof *start, &long_rows.rows.start, start));
   FAILS(cs_pattern_of(&long_rows, 0, &pattern), CS_ERROR_MEMORY, "32 bits");
+  cs_pattern_destroy(pattern);
 }

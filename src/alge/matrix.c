@@ -1,9 +1,8 @@
 #include "alge/matrix.h"
 
-#include <stdlib.h>
-
 #include "alge/matrix_kernels.h"
 #include "base/comm.h"
+#include "base/object.h"
 #include "base/scan.h"
 
 enum { MOST_ROWS = 2000000000 }; // on a rank, leaving room for ghosts
@@ -17,15 +16,9 @@ static cs_status_t allocate(cs_matrix_t *matrix)
 
 cs_status_t cs_matrix_on_pattern(const cs_pattern_t *pattern, cs_matrix_t **matrix)
 {
-  if (!(*matrix = malloc(sizeof **matrix)))
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  CS_NEW_OBJECT(*matrix);
   **matrix = (cs_matrix_t){.pattern = pattern, .arena = {.stream = pattern->stream}};
-  const cs_status_t status = allocate(*matrix);
-  if (status != CS_OK) {
-    cs_matrix_destroy(*matrix);
-    *matrix = NULL;
-  }
-  return status;
+  return allocate(*matrix);
 }
 
 void cs_matrix_destroy(cs_matrix_t *matrix)
@@ -152,12 +145,9 @@ cs_status_t cs_matrix_set_values(cs_matrix_t *matrix, const cs_real_t values[])
 static cs_status_t import(cs_stream_t *stream, cs_lnum_t n_rows, const cs_lnum_t row_start[], const cs_gnum_t columns[],
                           const cs_real_t values[], cs_matrix_t **matrix)
 {
-  CS_REQUIRE(matrix, "matrix is NULL");
-  *matrix = NULL;
   CS_REQUIRE(n_rows >= 0 && n_rows <= MOST_ROWS, "n_rows is %d, and must be from 0 to %d", n_rows, MOST_ROWS);
   CS_TRY(cs_stream_resolve(&stream));
-  if (!(*matrix = calloc(1, sizeof **matrix)))
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  CS_NEW_OBJECT(*matrix);
   (*matrix)->arena.stream = stream;
   CS_TRY(import_pattern(*matrix, n_rows, row_start, columns));
   return set_values(*matrix, values);
@@ -166,12 +156,7 @@ static cs_status_t import(cs_stream_t *stream, cs_lnum_t n_rows, const cs_lnum_t
 cs_status_t cs_matrix_create(cs_stream_t *stream, cs_lnum_t n_rows, const cs_lnum_t row_start[],
                              const cs_gnum_t columns[], const cs_real_t values[], cs_matrix_t **matrix)
 {
-  const cs_status_t status = CS_COLLECTIVE(import(stream, n_rows, row_start, columns, values, matrix));
-  if (status != CS_OK && matrix) {
-    cs_matrix_destroy(*matrix);
-    *matrix = NULL;
-  }
-  return status;
+  CS_CREATE(matrix, cs_matrix_destroy, import(stream, n_rows, row_start, columns, values, matrix));
 }
 
 cs_status_t cs_matrix_check_vectors(const cs_matrix_t *matrix, int stride, cs_argument_t input, cs_argument_t output)

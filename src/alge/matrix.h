@@ -22,7 +22,7 @@ struct cs_matrix {
   int ghosted_stride;
 };
 
-// A matrix of zeros. The pattern must outlive it.
+// A matrix of zeros, which the caller destroys even after a failure. The pattern must outlive it.
 cs_status_t cs_matrix_on_pattern(const cs_pattern_t *pattern, cs_matrix_t **matrix);
 
 cs_matrix_view_t cs_matrix_view(const cs_matrix_t *matrix);

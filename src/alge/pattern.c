@@ -1,9 +1,8 @@
 #include "alge/pattern.h"
 
-#include <stdlib.h>
-
 #include "alge/pattern_kernels.h"
 #include "base/comm.h"
+#include "base/object.h"
 #include "base/scan.h"
 
 static cs_status_t order_slices(cs_pattern_t *pattern, const int has_ghosts[])
@@ -70,8 +69,7 @@ static cs_status_t build(cs_pattern_t *pattern, const cs_sparse_t *matrix, int l
 
 cs_status_t cs_pattern_of(const cs_sparse_t *matrix, int lane_bits, cs_pattern_t **pattern)
 {
-  if (!(*pattern = malloc(sizeof **pattern)))
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  CS_NEW_OBJECT(*pattern);
   **pattern =
       (cs_pattern_t){.stream = matrix->device.stream,
                      .device = {.stream = matrix->device.stream},
@@ -79,12 +77,7 @@ cs_status_t cs_pattern_of(const cs_sparse_t *matrix, int lane_bits, cs_pattern_t
                      .n_ghosts = matrix->columns.n_ghosts,
                      .n_slices = (cs_lnum_t)((((int64_t)matrix->n_rows << lane_bits) + CS_SLICE - 1) / CS_SLICE),
                      .host_columns = matrix->host_columns};
-  const cs_status_t status = build(*pattern, matrix, lane_bits);
-  if (status != CS_OK) {
-    cs_pattern_destroy(*pattern);
-    *pattern = NULL;
-  }
-  return status;
+  return build(*pattern, matrix, lane_bits);
 }
 
 cs_status_t cs_pattern_create(cs_stream_t *stream, cs_lnum_t n_rows, const cs_lnum_t row_start[],

@@ -27,6 +27,8 @@ cs_status_t cs_pattern_create(cs_stream_t *stream, cs_lnum_t n_rows, const cs_ln
 
 // From the entries of any matrix, square or not, with 1 << lane_bits lanes to a row. Collective.
 cs_status_t cs_pattern_of(const cs_sparse_t *matrix, int lane_bits, cs_pattern_t **pattern);
+
+// Also after either has failed.
 void cs_pattern_destroy(cs_pattern_t *pattern);
 
 // The slot of a row's entry k, for laying out arrays by slot on the host.

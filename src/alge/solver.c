@@ -1,10 +1,9 @@
 #include "alge/solver.h"
 
-#include <stdlib.h>
-
 #include "alge/krylov_kernels.h"
 #include "alge/multigrid.h"
 #include "alge/null_space.h"
+#include "base/object.h"
 #include "base/transport.h"
 #include "cellstride/cs_parall.h"
 
@@ -53,13 +52,10 @@ static cs_status_t allocate(cs_solver_t *solver)
 
 static cs_status_t create(const cs_matrix_t *matrix, cs_method_t method, int stride, cs_solver_t **solver)
 {
-  CS_REQUIRE(solver, "solver is NULL");
-  *solver = NULL;
   CS_REQUIRE(matrix, "matrix is NULL");
   CS_REQUIRE((unsigned)method <= CS_METHOD_BICGSTAB, "method %d is unknown", (int)method);
   CS_TRY(cs_require_at_least(1, CS_COUNT(stride)));
-  if (!(*solver = malloc(sizeof **solver)))
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  CS_NEW_OBJECT(*solver);
   cs_stream_t *stream = matrix->pattern->stream;
   **solver = (cs_solver_t){
       .matrix = matrix,
@@ -75,12 +71,7 @@ static cs_status_t create(const cs_matrix_t *matrix, cs_method_t method, int str
 
 cs_status_t cs_solver_create(const cs_matrix_t *matrix, cs_method_t method, int stride, cs_solver_t **solver)
 {
-  const cs_status_t status = CS_COLLECTIVE(create(matrix, method, stride, solver));
-  if (status != CS_OK && solver) {
-    cs_solver_destroy(*solver);
-    *solver = NULL;
-  }
-  return status;
+  CS_CREATE(solver, cs_solver_destroy, create(matrix, method, stride, solver));
 }
 
 void cs_solver_destroy(cs_solver_t *solver)
