@@ -49,8 +49,27 @@ CS_INLINE cs_slice_t cs_matrix_slice(const cs_matrix_view_t *matrix, cs_index_t 
   return cs_slice(&compact, i);
 }
 
-// Sets y, by component and lane, to the rows of a slice times x. By differences, it is the row's sum times x_i plus the
-// fluxes a_ij (x_j - x_i): then y sums to zero over a singular region, however smooth and large x is.
+// Adds a lane's entries of a batch to their sum, and to that of their products with x less centre.
+CS_INLINE void cs_add_batch(const cs_matrix_view_t *matrix, cs_lnum_t group, int n, int lane, cs_operand_t x,
+                            double centre, double *row_sum, double y[])
+{
+  double value[CS_BATCH];
+  cs_lnum_t offset[CS_BATCH], base[CS_BATCH];
+  CS_READ_BATCH(offset, matrix->offset, group, n, lane);
+  CS_READ_BATCH(value, matrix->value, group, n, lane);
+  cs_compact_bases(&matrix->compact, group, n, lane, base);
+  CS_UNROLL
+  for (int k = 0; k < CS_BATCH; k++) {
+    *row_sum += value[k];
+    CS_UNROLL
+    for (int c = 0; c < x.width; c++)
+      y[c] = fma(value[k], cs_operand_at(x, base[k] + offset[k], c) - centre, y[c]);
+  }
+}
+
+// Sets y, by component and lane, to the rows of a slice times x. By differences, for one component, it is the row's sum
+// times x_i plus the fluxes a_ij (x_j - x_i): then y sums to zero over a singular region, however smooth and large x
+// is.
 CS_INLINE void cs_matrix_product(const cs_matrix_view_t *matrix, cs_slice_t slice, cs_operand_t x, bool by_differences,
                                  double y[][CS_OWN_LANES])
 {
@@ -63,23 +82,22 @@ CS_INLINE void cs_matrix_product(const cs_matrix_view_t *matrix, cs_slice_t slic
     CS_FOR_LANES(lane, slice.n_lanes)
       own[c][CS_OWN(lane)] = cs_operand_at(x, cs_slice_row(slice, lane), c);
   }
-  CS_FOR_BATCHES(slice, group, n)
+  // The host makes vectors of the lanes for one component. For several it is quicker to keep a row's sums in registers.
+  if (x.width == 1) {
+    CS_FOR_BATCHES(slice, group, n)
+      CS_FOR_LANES(lane, CS_SLICE)
+        cs_add_batch(matrix, group, n, lane, x, by_differences ? own[0][CS_OWN(lane)] : 0, &row_sum[CS_OWN(lane)],
+                     &y[0][CS_OWN(lane)]);
+  } else {
     CS_FOR_LANES(lane, CS_SLICE) {
-      double value[CS_BATCH];
-      cs_lnum_t offset[CS_BATCH], base[CS_BATCH];
-      CS_READ_BATCH(offset, matrix->offset, group, n, lane);
-      CS_READ_BATCH(value, matrix->value, group, n, lane);
-      cs_compact_bases(&matrix->compact, group, n, lane, base);
+      double sums[CS_MAX_WIDTH] = {0};
+      CS_FOR_BATCHES(slice, group, n)
+        cs_add_batch(matrix, group, n, lane, x, 0, &row_sum[CS_OWN(lane)], sums);
       CS_UNROLL
-      for (int k = 0; k < CS_BATCH; k++) {
-        row_sum[CS_OWN(lane)] += value[k];
-        CS_UNROLL
-        for (int c = 0; c < x.width; c++) {
-          const double other = cs_operand_at(x, base[k] + offset[k], c) - (by_differences ? own[c][CS_OWN(lane)] : 0);
-          y[c][CS_OWN(lane)] = fma(value[k], other, y[c][CS_OWN(lane)]);
-        }
-      }
+      for (int c = 0; c < x.width; c++)
+        y[c][CS_OWN(lane)] = sums[c];
     }
+  }
   CS_FOR_LANES(lane, CS_SLICE) {
     const int k = CS_OWN(lane);
     const double factor = by_differences ? cs_clean_sum(row_sum[k] + diagonal[k], diagonal[k]) : diagonal[k];
