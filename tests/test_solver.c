@@ -59,6 +59,42 @@ TEST(columns_too_far_apart_for_16_bits_are_coarsened)
   check_multigrid((grid_t){{450, 400, 1}, .step = 7919}, 1e-8, 18);
 }
 
+// A ring of unknowns, each also tied to the first: weakly, or so that all depend on it.
+TEST(a_very_long_row_is_coarsened)
+{
+  enum { N = CS_LONG_ROW + 200 };
+  static cs_lnum_t start[N + 1];
+  static cs_gnum_t columns[8 * N];
+  static double values[8 * N], ones[N];
+  const int first = N * cs_rank() / cs_n_ranks(), n = N * (cs_rank() + 1) / cs_n_ranks() - first;
+  for (const double *tie = (const double[]){0.01, 1, 0}; *tie; tie++) {
+    for (int i = 0, at = 0; i < n; start[++i] = at) {
+      const int row = first + i;
+      double sum = 0;
+      for (int j = 0; j < N; j++) {
+        const double coupling = (abs(row - j) % (N - 2) == 1) + ((row == 0) != (j == 0)) * *tie;
+        if (coupling > 0)
+          columns[at] = (cs_gnum_t)j, sum -= values[at++] = -coupling;
+      }
+      columns[at] = (cs_gnum_t)row, values[at++] = sum + (ones[i] = row % 100 == 1);
+    }
+    CS_SCRATCH(arena, test_stream);
+    double *b, *x;
+    cs_matrix_t *matrix;
+    cs_solver_t *solver;
+    OK(cs_arena_new_copy(&arena, n, sizeof *b, &b, ones));
+    OK(cs_arena_new_zero(&arena, n, sizeof *x, &x));
+    OK(cs_matrix_create(test_stream, n, start, columns, values, &matrix));
+    OK(cs_solver_create(matrix, CS_METHOD_MULTIGRID, 1, &solver));
+    OK(cs_solver_solve(solver, (cs_tolerance_t){.relative = 1e-8, .max_iterations = 20}, b, x, NULL));
+    OK(cs_fetch(test_stream, ones, x, (size_t)n * sizeof *x));
+    for (int i = 0; i < n; i++)
+      NEAR(ones[i], 1, 1e-6);
+    cs_solver_destroy(solver);
+    cs_matrix_destroy(matrix);
+  }
+}
+
 static double flat_cells(const int ijk[3], int axis)
 {
   (void)ijk;

@@ -43,6 +43,8 @@ CS_KERNEL(coarsen_weigh, coarsen_args_t, a, i)
   a->state[i] = n_dependants == 0 || a->threshold[i] == INFINITY
                     ? POINT_FINE
                     : (n_dependants < 126 ? n_dependants : 126) << 24 | luck;
+  if (a->may_repeat && a->rows.start[i + 1] - a->rows.start[i] > CS_LONG_ROW) // too long for coarsen_merged
+    a->state[i] = POINT_COARSE;
 }
 
 CS_KERNEL(coarsen_elect, coarsen_args_t, a, i)
@@ -62,7 +64,7 @@ CS_REDUCTION(coarsen_yield, coarsen_args_t, a, i, total, 1, 0)
   int state = a->next[i];
   if (state != POINT_FINE && state != POINT_COARSE)
     for (cs_lnum_t e = a->rows.start[i]; state != POINT_FINE && e < a->rows.start[i + 1]; e++)
-      if (coarsen_depends(a, i, e) && a->next[a->rows.column[e]] == POINT_COARSE)
+      if (coarsen_depends(a, i, e) & (a->next[a->rows.column[e]] == POINT_COARSE))
         state = POINT_FINE;
   a->state[i] = state;
   total[0] += state != POINT_FINE && state != POINT_COARSE;
@@ -129,11 +131,10 @@ CS_KERNEL(coarsen_reach, coarsen_args_t, a, i)
     at = cs_row_put(&a->made, at, (cs_lnum_t)i, 1);
   else
     CS_FOR_ENTRIES(a->rows, i, e) {
-      if (!coarsen_depends(a, i, e))
-        continue;
       const cs_lnum_t j = a->rows.column[e];
       const float coupling = -a->rows.value[e], onward = a->to_coarse[j];
-      at = cs_row_put(&a->made, at, j, onward > 0 ? coupling * (onward / (onward + coupling)) : coupling);
+      const float counted = onward > 0 ? onward : 1, lost = onward > 0 ? coupling : 0;
+      at = cs_row_put_if(&a->made, i, at, coarsen_depends(a, i, e), j, coupling * (counted / (counted + lost)));
     }
   cs_row_close(&a->made, i, at);
 }
@@ -175,7 +176,8 @@ CS_INLINE void coarsen_choose(const coarsen_args_t *a, cs_index_t i, candidate_t
 }
 
 // Keeps the largest weights, in whole units that add up to the total: so constants are interpolated exactly.
-CS_KERNEL(coarsen_truncate, coarsen_args_t, a, i)
+// They take the first places of their row. Returns how many there are.
+CS_INLINE cs_lnum_t coarsen_cut(const coarsen_args_t *a, cs_index_t i)
 {
   candidate_t best[MAX_WEIGHTS] = {{0, 0, 0}};
   coarsen_choose(a, i, best);
@@ -189,8 +191,7 @@ CS_KERNEL(coarsen_truncate, coarsen_args_t, a, i)
   for (int k = MAX_WEIGHTS - 1; k >= 0; k--)
     left -= best[k].weight = k == 0 || left == 0 ? left : rintf(all * (best[k].weight / sum));
 
-  const cs_lnum_t first = cs_row_open(&a->made, i);
-  cs_lnum_t end = first;
+  cs_lnum_t n = 0;
   CS_UNROLL
   for (int k = 0; k < MAX_WEIGHTS; k++) {
     int place = 0;
@@ -198,7 +199,18 @@ CS_KERNEL(coarsen_truncate, coarsen_args_t, a, i)
     for (int other = 0; other < MAX_WEIGHTS; other++)
       place += best[other].weight > 0 && best[other].column < best[k].column;
     if (best[k].weight > 0)
-      cs_row_put(&a->made, first + place, best[k].column, best[k].weight / WEIGHT_UNITS), end++;
+      cs_row_put(&a->weights, a->weights.start[i] + place, best[k].column, best[k].weight / WEIGHT_UNITS), n++;
   }
-  cs_row_close(&a->made, i, end);
+  return n;
+}
+
+CS_KERNEL(coarsen_truncate, coarsen_args_t, a, i)
+{
+  if (!a->made.column) {
+    cs_row_close(&a->made, i, coarsen_cut(a, i));
+    return;
+  }
+  cs_lnum_t from = a->weights.start[i];
+  CS_FOR_ENTRIES(a->made, i, e)
+    cs_row_put(&a->made, e, a->weights.column[from], a->weights.value[from]), from++;
 }

@@ -125,8 +125,8 @@ CS_KERNEL(level_thin, level_args_t, a, i)
   CS_FOR_ENTRIES(a->rows, i, e) {
     const cs_lnum_t j = a->rows.column[e];
     const float size = fabsf(a->rows.value[e]);
-    if (j != i && (size >= FAINT * a->threshold[i] || size >= FAINT * a->threshold[j]))
-      at = cs_row_put(&a->made, at, j, a->rows.value[e]);
+    const bool kept = (j != i) & ((size >= FAINT * a->threshold[i]) | (size >= FAINT * a->threshold[j]));
+    at = cs_row_put_if(&a->made, i, at, kept, j, a->rows.value[e]);
   }
   cs_row_close(&a->made, i, at);
 }

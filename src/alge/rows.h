@@ -9,6 +9,9 @@ typedef struct {
   float *value;
 } cs_rows_t;
 
+// Beyond this many entries, a row must not meet work that grows as the square of its length.
+enum { CS_LONG_ROW = 1024 };
+
 #define CS_FOR_ENTRIES(rows, row, entry) \
   for (cs_lnum_t entry = (rows).start[row], entry##_end = (rows).start[(row) + 1]; entry < entry##_end; entry++)
 
@@ -41,6 +44,15 @@ CS_INLINE cs_lnum_t cs_row_put(const cs_rows_t *rows, cs_lnum_t at, cs_lnum_t co
     rows->value[at] = value;
   }
   return at + 1;
+}
+
+// The same, if the entry is kept. The host could not predict that, so it writes all, for later ones to replace.
+CS_INLINE cs_lnum_t cs_row_put_if(const cs_rows_t *rows, cs_index_t row, cs_lnum_t at, bool kept, cs_lnum_t column,
+                                  float value)
+{
+  if (rows->column && (CS_ON_GPU ? kept : at < rows->start[row + 1]))
+    cs_row_put(rows, at, column, value);
+  return at + kept;
 }
 
 CS_INLINE void cs_row_close(const cs_rows_t *rows, cs_index_t row, cs_lnum_t at)

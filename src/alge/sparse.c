@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "alge/product_host.h"
 #include "alge/sparse_kernels.h"
 #include "base/comm.h"
 #include "base/route.h"
@@ -70,6 +71,18 @@ static cs_status_t allocate_entries(cs_sparse_t *matrix)
   return CS_OK;
 }
 
+cs_status_t cs_sparse_copy_rows(cs_sparse_t *matrix, const cs_sparse_t *model)
+{
+  cs_stream_t *stream = model->device.stream ? model->device.stream : matrix->device.stream;
+  const size_t n = (size_t)(matrix->n_entries = model->n_entries), n_rows = (size_t)(matrix->n_rows = model->n_rows);
+  CS_NEW(&matrix->device, matrix->rows.start, n_rows + 1);
+  CS_TRY(allocate_entries(matrix));
+  const cs_rows_t to = matrix->rows;
+  CS_TRY(cs_fetch(stream, to.start, model->rows.start, (n_rows + 1) * sizeof *to.start));
+  CS_TRY(cs_fetch(stream, to.column, model->rows.column, n * sizeof *to.column));
+  return cs_fetch(stream, to.value, model->rows.value, n * sizeof *to.value);
+}
+
 cs_status_t cs_sparse_make(cs_sparse_t *matrix, const cs_kernel_t *kernel, cs_lnum_t n_rows, int team, void *args)
 {
   cs_stream_t *stream = matrix->device.stream;
@@ -121,16 +134,12 @@ static cs_status_t download(const cs_sparse_t *matrix, cs_lnum_t n, const cs_lnu
   cs_stream_t *stream = matrix->device.stream;
   CS_SPARSE(picked, stream);
   CS_TRY(CS_SPARSE_MAKE(&picked, sparse_pick, n, .rows = matrix->rows, .ids = ids));
-  cs_rows_t rows;
+  CS_SPARSE(fetched, NULL);
+  CS_TRY(cs_sparse_copy_rows(&fetched, &picked));
+  const cs_rows_t rows = fetched.rows;
   parcel->n = picked.n_entries;
-  CS_NEW(&picked.host, rows.start, n + 1);
-  CS_NEW(&picked.host, rows.column, parcel->n);
-  CS_NEW(&picked.host, rows.value, parcel->n);
   CS_NEW(host, parcel->entries, parcel->n);
   CS_NEW(host, parcel->rank, parcel->n);
-  CS_TRY(cs_fetch(stream, rows.start, picked.rows.start, (size_t)(n + 1) * sizeof *rows.start));
-  CS_TRY(cs_fetch(stream, rows.column, picked.rows.column, (size_t)parcel->n * sizeof *rows.column));
-  CS_TRY(cs_fetch(stream, rows.value, picked.rows.value, (size_t)parcel->n * sizeof *rows.value));
   for (cs_lnum_t i = 0; i < n; i++)
     CS_FOR_ENTRIES(rows, i, e)
       parcel->entries[e] = (entry_t){(cs_gnum_t)i, cs_column_id(&matrix->host_columns, rows.column[e]), rows.value[e]};
@@ -225,13 +234,38 @@ static cs_status_t extend(const cs_sparse_t *matrix, const cs_columns_t *wanted,
 }
 
 // Enough lanes for a row of the right matrix, and enough table for most rows of the product.
-static int product_team(const cs_sparse_t *left, const cs_sparse_t *right)
+static int product_team(const cs_sparse_t *left, const cs_sparse_t *right, double longest)
 {
   int team = 4;
-  while (team < CS_WARP &&
-         ((int64_t)right->n_rows * team < right->n_entries || (int64_t)left->n_rows * team * 6 < left->n_entries))
+  while (team < CS_WARP && (16 * team < longest || (int64_t)right->n_rows * team < right->n_entries ||
+                            (int64_t)left->n_rows * team * 6 < left->n_entries))
     team *= 2;
   return team;
+}
+
+// A GPU's time for a row grows as the square of its length, so it leaves the host a product with a long one.
+static cs_status_t multiply_rows(const cs_sparse_t *left, const cs_sparse_t *right, bool sorted, cs_sparse_t *product)
+{
+  cs_stream_t *stream = left->device.stream;
+  if (!stream->on_gpu)
+    return cs_product_on_host(left, right, sorted, product);
+  CS_SCRATCH(scratch, stream);
+  product_args_t args = {.left = left->rows,
+                         .right = right->rows,
+                         .n_rows = left->n_rows,
+                         .n_right_rows = right->n_rows,
+
+                         .sorted = sorted};
+  double longest = 0;
+  if (left->n_entries > CS_LONG_ROW || right->n_entries > CS_LONG_ROW) {
+    CS_NEW(&scratch, args.longest, 1);
+    CS_TRY(cs_launch(stream, &sparse_longest_kernel, left->n_rows > right->n_rows ? left->n_rows : right->n_rows, &args,
+                     false));
+    CS_TRY(cs_fetch(stream, &longest, args.longest, sizeof longest));
+  }
+  args.team = product_team(left, right, longest);
+  return longest > CS_LONG_ROW ? cs_product_on_host(left, right, sorted, product)
+                               : cs_sparse_make(product, &sparse_product_kernel, left->n_rows, args.team, &args);
 }
 
 cs_status_t cs_sparse_multiply(const cs_sparse_t *left, const cs_sparse_t *right, bool sorted, cs_sparse_t *product)
@@ -241,12 +275,7 @@ cs_status_t cs_sparse_multiply(const cs_sparse_t *left, const cs_sparse_t *right
     CS_TRY(extend(right, &left->host_columns, &extended));
     right = &extended;
   }
-  product_args_t args = {.left = left->rows,
-                         .right = right->rows,
-                         .n_rows = left->n_rows,
-                         .team = product_team(left, right),
-                         .sorted = sorted};
-  CS_TRY(cs_sparse_make(product, &sparse_product_kernel, left->n_rows, args.team, &args));
+  CS_TRY(multiply_rows(left, right, sorted, product));
   CS_TRY(cs_sparse_copy_columns(product, right));
   return cs_sparse_prune(product);
 }

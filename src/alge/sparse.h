@@ -23,6 +23,9 @@ cs_status_t cs_sparse_set_columns(cs_sparse_t *matrix, cs_gnum_t first, cs_lnum_
                                   const cs_gnum_t ids[]);
 cs_status_t cs_sparse_copy_columns(cs_sparse_t *matrix, const cs_sparse_t *model);
 
+// One of the two may have no stream, and is then on the host.
+cs_status_t cs_sparse_copy_rows(cs_sparse_t *matrix, const cs_sparse_t *model);
+
 // Makes the rows by a kernel that writes them, as rows.h says, to the cs_rows_t that its arguments start with. If the
 // matrix has its starts already, the entries are not counted again. Teams of several lanes are launched in whole warps.
 cs_status_t cs_sparse_make(cs_sparse_t *matrix, const cs_kernel_t *kernel, cs_lnum_t n_rows, int team, void *args);

@@ -57,16 +57,31 @@ CS_KERNEL(transpose_fill, transpose_args_t, a, e)
   a->transpose.value[e] = a->rows.value[a->order[e]];
 }
 
-// A team gathers a row of a product in a hash table. Its lanes share out one row of the right matrix at a time, whose
-// columns differ, so each sum is taken in the order of the left row.
+// On a GPU a team gathers a row of a product in a hash table. Its lanes share out one row of the right matrix at a
+// time, whose columns differ, so each sum is taken in the order of the left row.
 enum { TABLE_SLOTS = 16, TABLE_ENTRIES = 12, TABLE_FREE = -1 }; // a lane
 
 typedef struct {
   cs_rows_t made, left, right;
   cs_lnum_t n_rows; // the launch has more, to fill its last warp
+  cs_lnum_t n_right_rows;
   int team;
   bool sorted;
+  double *longest; // row of either
 } product_args_t;
+
+CS_REDUCTION(sparse_longest, product_args_t, a, i, total, 0, 1)
+{
+  if (i < a->n_rows)
+    total[0] = fmax(total[0], (double)(a->left.start[i + 1] - a->left.start[i]));
+  if (i < a->n_right_rows)
+    total[0] = fmax(total[0], (double)(a->right.start[i + 1] - a->right.start[i]));
+}
+
+CS_FINISH(sparse_longest, a, total)
+{
+  *a->longest = total[0];
+}
 
 typedef struct {
   int *keys, *list, *count;
