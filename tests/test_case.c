@@ -2,10 +2,12 @@
 // Cases from a program of one's own, which gets errors back and goes on.
 #include <fcntl.h>
 #include <locale.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/arena.h"
 #include "base/comm.h"
 #include "harness.h"
 #include "io/folder.h"
@@ -138,4 +140,53 @@ TEST(a_program_with_decimal_commas_gets_files_with_points)
     CU_ASSERT(result_has(CS_REPORT_FILE, "Time<dd>0.1<") && result_has(CS_REPORT_FILE, "Force in x <small>ends at 0."));
   }
   remove_case();
+}
+
+// The heap, the most that the GPU has held, and the lowest free file descriptor.
+static void take_stock(double stock[3])
+{
+  const struct mallinfo2 heap = mallinfo2();
+  const int file = dup(0);
+  close(file);
+  stock[0] = (double)(heap.uordblks + heap.hblkhd);
+  stock[1] = (double)cs_arena_peak_gpu_bytes();
+  stock[2] = file;
+}
+
+// Stock is taken after checkpoints, when no fields are being written.
+static void soak(const char *time, int n_steps)
+{
+  char text[1024];
+  snprintf(text, sizeof text,
+           "mesh: {box: {max: [2, 1], cells: [4, 3], simplices: true}}\n"
+           "fluid: {viscosity: 1.0e-3}\nturbulence: {model: k-omega-sst}\nscalars: {T: {diffusivity: 0.01}}\n"
+           "boundaries: {xmin: {type: inlet, velocity: [1 + sin(t)/2, 0], T: y}, xmax: outlet, '*': wall}\n"
+           "output: {probes: [[1, 0.4]], probe_history: true, forces: [ymin], fluxes: [xmax],\n"
+           "         fields: {steps: 100}, checkpoint: {steps: 500}}\n%s\n",
+           time);
+  cs_case_t *flow_case;
+  cs_run_t *run;
+  double early[3] = {0}, late[3];
+  OK(cs_case_read(write_case(text).text, &flow_case));
+  OK(cs_run_create(flow_case, &(cs_run_options_t){.device = cs_stream_device_type(test_stream)}, &run));
+  for (int step = 1; step <= n_steps; step++) {
+    OK(cs_run_step(run));
+    if (step == 500)
+      take_stock(early);
+  }
+  take_stock(late);
+  NEAR(late[0], early[0], 8192);
+  NEAR(late[1], early[1], 0);
+  NEAR(late[2], early[2], 0);
+  cs_run_destroy(run);
+  cs_case_destroy(flow_case);
+  remove_case();
+}
+
+TEST(a_long_run_takes_no_more_memory_than_a_short_one)
+{
+  if (cs_n_ranks() > 1) // MPI's own pools grow for a while
+    return;
+  soak("time: {cfl: 1, steps: 20000}", 10000);
+  soak("time: steady\nsolver: {tolerance_factor: 1.0e-12}", 1500);
 }
