@@ -40,6 +40,10 @@ class HardFlows(cases.CaseTest):
     def test_strong_buoyancy_settles_from_a_uniform_start(self):
         self.assert_settles(box([1, 1], [20, 23], 3e-6, 3, turbulence=SST, **HEATED))
 
+    def test_a_dye_settles_in_a_creeping_flow(self):
+        ends = {'xmin': {'type': 'inlet', 'velocity': [1, 0], 'dye': 'y > 0.5'}, 'xmax': 'outlet', '*': 'wall'}
+        self.assert_settles(box([20, 1], [40, 12], 10, scalars={'dye': {'diffusivity': 0.01}}, boundaries=ends))
+
     def test_a_hot_wall_does_not_throw_a_fluid_at_rest(self):
         slow = {**HEATED, 'scalars': {'T': {'diffusivity': 1e-7, 'expansion': 1}}}
         self.assert_no_faster_than_driven(box([8, 1], [30, 14], 1e-7, **slow), 1)

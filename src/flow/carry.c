@@ -17,6 +17,13 @@ static cs_equation_t *equation_of(const cs_flow_t *flow, const cs_carried_t *car
   return carried == &flow->velocity ? flow->momentum : flow->scalar_equation;
 }
 
+// A scalar that diffuses more slowly than momentum would creep along in the velocity's pseudo steps, so it takes its
+// own.
+static bool steps_alone(const cs_flow_t *flow, const cs_carried_t *carried)
+{
+  return flow->steady && carried->diffusivity < flow->velocity.diffusivity;
+}
+
 static cs_terms_t terms_of(const cs_flow_t *flow, const cs_carried_t *carried)
 {
   return (cs_terms_t){.flux = flow->flux,
@@ -26,7 +33,7 @@ static cs_terms_t terms_of(const cs_flow_t *flow, const cs_carried_t *carried)
                       .rate = flow->steady   ? 0
                               : carried->old ? flow->stepping.rate
                                              : 1 / flow->stepping.dt,
-                      .cell_rate = flow->pseudo_rate,
+                      .cell_rate = steps_alone(flow, carried) ? flow->work : flow->pseudo_rate,
                       .rest = carried->old ? flow->work : carried->values,
                       .source = carried->source,
                       .sink = carried->sink,
@@ -35,6 +42,8 @@ static cs_terms_t terms_of(const cs_flow_t *flow, const cs_carried_t *carried)
 
 cs_status_t cs_carry_guess(cs_flow_t *flow, cs_carried_t *carried)
 {
+  if (steps_alone(flow, carried))
+    return cs_flow_rates(flow, carried, NULL, flow->work);
   if (!carried->old)
     return CS_OK;
   return CS_LAUNCH(flow->stream, history_advance, (cs_index_t)flow->grid->n_with_ghosts * carried->stride,
@@ -123,7 +132,7 @@ cs_status_t cs_carry_all(cs_flow_t *flow)
   if (flow->turbulence)
     CS_TRY(cs_turbulence_update(flow));
   if (!flow->steady)
-    CS_TRY(cs_flow_update_rates(flow, false));
+    CS_TRY(cs_flow_rates(flow, &flow->velocity, flow->stiffness, NULL));
   CS_TRY(sweep(flow, &flow->velocity, field));
   flow->progress.velocity_iterations = flow->momentum->convergence.iterations;
   return cs_flow_hold_bulk_velocity(flow);

@@ -115,8 +115,10 @@ cs_status_t cs_boundaries_check_inflow(const cs_flow_t *flow, bool trapped);
 
 // momentum.c
 cs_status_t cs_flow_update_forces(cs_flow_t *flow);
-cs_status_t cs_flow_update_rates(cs_flow_t *flow, bool pseudo_too);
 cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow);
+
+// A field's rates, as the flow's struct describes those of its velocity. Either array may be NULL.
+cs_status_t cs_flow_rates(cs_flow_t *flow, const cs_carried_t *carried, cs_real_t stiffness[], cs_real_t pseudo_rate[]);
 
 // Brings the monitor to the host, and takes the mean from a closed domain's pressure.
 cs_status_t cs_flow_observe(cs_flow_t *flow);

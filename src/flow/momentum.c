@@ -30,27 +30,26 @@ cs_status_t cs_flow_update_forces(cs_flow_t *flow)
   return cs_grid_post(flow->grid, 3, flow->acceleration);
 }
 
-// The rate at which the flow as a whole settles: by friction, as in a duct, and by passing through. The last term keeps
+// The rate at which a field as a whole settles: by diffusion, as in a duct, and by passing through. The last term keeps
 // a fluid at rest from being thrown.
-static double settling_rate(const cs_flow_t *flow)
+static double settling_rate(const cs_flow_t *flow, double diffusivity)
 {
   const double length = flow->grid->length, speed = fmax(flow->seen.speed, flow->seen.boundary_speed);
-  return 40 * flow->velocity.diffusivity / (length * length) + 0.7 * speed / length +
+  return 40 * diffusivity / (length * length) + 0.7 * speed / length +
          (flow->progress.steps < 10 ? sqrt(flow->seen.acceleration / length) : 0);
 }
 
-cs_status_t cs_flow_update_rates(cs_flow_t *flow, bool pseudo_too)
+cs_status_t cs_flow_rates(cs_flow_t *flow, const cs_carried_t *carried, cs_real_t stiffness[], cs_real_t pseudo_rate[])
 {
   cs_grid_t *grid = flow->grid;
   CS_TRY(CS_LAUNCH(flow->stream, momentum_rates, grid->n_cells, .geometry = grid->geometry,
                    .conditions = flow->velocity.conditions, .flux = flow->flux,
-                   .force = flow->buoyant ? flow->force : NULL, .viscosity = flow->velocity.diffusivity,
-                   .eddy_viscosity = flow->velocity.face_diffusivity, .stiffness = flow->stiffness,
-                   .pseudo_rate = pseudo_too ? flow->pseudo_rate : NULL, .caution = 1 / flow->relaxation - 1,
-                   .least_rate = settling_rate(flow)));
-  if (pseudo_too)
-    CS_TRY(cs_grid_post(grid, 1, flow->pseudo_rate));
-  return cs_grid_post(grid, 1, flow->stiffness);
+                   .force = flow->buoyant ? flow->force : NULL, .viscosity = carried->diffusivity,
+                   .eddy_viscosity = carried->face_diffusivity, .stiffness = stiffness, .pseudo_rate = pseudo_rate,
+                   .caution = 1 / flow->relaxation - 1, .least_rate = settling_rate(flow, carried->diffusivity)));
+  if (pseudo_rate)
+    CS_TRY(cs_grid_post(grid, 1, pseudo_rate));
+  return stiffness ? cs_grid_post(grid, 1, stiffness) : CS_OK;
 }
 
 cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow)

@@ -54,7 +54,7 @@ CS_INLINE cell_rates_t cell_rates(const cs_geometry_t *g, cs_index_t cell, const
     if (f.boundary >= 0 && cs_rim_kind(conditions, f) != CS_FACE_GIVEN)
       continue;
     crossing += fabs(flux[f.id]);
-    if (viscosity > 0)
+    if (viscosity > 0 || eddy_viscosity)
       conductance += (viscosity + (eddy_viscosity ? eddy_viscosity[f.id] : 0)) * g->conductance[f.id];
     if (force)
       stratification += fabs(vec_dot(vec_sub(vec_load(force, f.other), vec_load(force, cell)), cs_face_area(g, f)));
@@ -70,8 +70,7 @@ typedef struct {
   cs_conditions_t conditions;                     // of the velocity
   const cs_real_t *flux, *force, *eddy_viscosity; // the last is on faces
   cs_real_t viscosity;
-  cs_real_t *stiffness;
-  cs_real_t *pseudo_rate; // or NULL
+  cs_real_t *stiffness, *pseudo_rate; // either may be NULL
   cs_real_t caution, least_rate;
 } rates_args_t;
 
@@ -80,7 +79,8 @@ CS_KERNEL(momentum_rates, rates_args_t, a, cell)
 {
   const cell_rates_t rates = cell_rates(&a->geometry, cell, a->flux, a->pseudo_rate ? a->force : NULL, &a->conditions,
                                         a->viscosity, a->eddy_viscosity);
-  a->stiffness[cell] = rates.convection + rates.diffusion;
+  if (a->stiffness)
+    a->stiffness[cell] = rates.convection + rates.diffusion;
   if (a->pseudo_rate)
     a->pseudo_rate[cell] = a->caution * (rates.convection + rates.diffusion / 5) + rates.buoyancy / 2 + a->least_rate;
 }

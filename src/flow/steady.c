@@ -57,7 +57,7 @@ cs_status_t cs_steady_note_residual(cs_flow_t *flow, cs_carried_t *carried, cons
 // The first pseudo steps must know how strong the buoyancy will be, which the initial fields need not show.
 static cs_status_t foresee_buoyancy(cs_flow_t *flow)
 {
-  CS_TRY(cs_flow_update_rates(flow, true));
+  CS_TRY(cs_flow_rates(flow, &flow->velocity, NULL, flow->pseudo_rate));
   CS_TRY(cs_carry_scalars(flow));
   return cs_flow_observe(flow);
 }
@@ -73,7 +73,7 @@ cs_status_t cs_steady_iterate(cs_flow_t *flow)
   if (done == 0 && flow->buoyant)
     CS_TRY(foresee_buoyancy(flow));
   flow->progress.residual = 0;
-  CS_TRY(cs_flow_update_rates(flow, renew));
+  CS_TRY(cs_flow_rates(flow, &flow->velocity, flow->stiffness, renew ? flow->pseudo_rate : NULL));
   if (renew)
     CS_TRY(cs_projection_assemble(flow, flow->pseudo_rate));
   CS_TRY(cs_carry_all(flow));
