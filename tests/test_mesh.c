@@ -178,7 +178,7 @@ TEST(bad_boxes_are_refused)
   FAILS(cs_mesh_create_box(&(cs_box_t){2, .max = {0, 1}, .cells = {4, 4}}, NULL, &mesh), CS_ERROR_ARGUMENT,
         "above min");
   const cs_box_t huge = {3, .max = {1, 1, 1}, .cells = {2000000000, 2000000000, 2000000000}};
-  FAILS(cs_mesh_create_box(&huge, NULL, &mesh), CS_ERROR_MEMORY, "fewer cells");
+  FAILS(cs_mesh_create_box(&huge, NULL, &mesh), CS_ERROR_MEMORY, "ranks would do");
 }
 
 // The first rank has the vertices, and the others take the triangles in turn.

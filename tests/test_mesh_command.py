@@ -57,6 +57,18 @@ class Command(Case):
         self.assertEqual((report['volume'], report['boundaries'], report['cut_faces']), (12, {'unnamed': 26}, 11))
         self.assertIn('12 quadrilaterals', run(path).stdout)
 
+    def test_the_most_boundaries_and_the_largest_tags(self):
+        n, top = 16384, 2 ** 63 - 1
+        names = ''.join(f'1 {b + 1} "part {b % (n - 1)}"\n' for b in range(n))
+        nodes = ''.join(f'{top - v} {v // 2} {v % 2} 0\n' for v in range(2 * n + 2))
+        edges = ''.join(f'{b} 1 1 {b + 1} {top - 2 * b} {top - 2 * b - 2}\n' for b in range(n))
+        cells = ''.join(f'{c} 3 0 {" ".join(str(top - 2 * c - v) for v in (0, 2, 3, 1))}\n' for c in range(n))
+        path = self.folder / 'strip.msh'
+        path.write_text(f'$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n{n}\n{names}$EndPhysicalNames\n'
+                        f'$Nodes\n{2 * n + 2}\n{nodes}$EndNodes\n$Elements\n{2 * n}\n{edges}{cells}$EndElements\n')
+        expected = {**{f'part {b}': 1 for b in range(n - 1)}, 'part 0': 2, 'unnamed': n + 2}
+        self.assertEqual(self.report(path, ranks=2)['boundaries'], expected)
+
 
 @unittest.skipUnless((SHARED / 'expected.csv').exists(), 'the shared meshes are absent')
 class Shared(Case):

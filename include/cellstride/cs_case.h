@@ -11,7 +11,10 @@ CS_BEGIN_DECLS
 
 typedef struct cs_case cs_case_t;
 
-/** Reads the case and its mesh. A mistake is CS_ERROR_INPUT, as "case.yaml:12: cause", and *flow_case is then NULL. */
+/**
+ * Reads the case and its mesh. A mistake is CS_ERROR_INPUT, as "case.yaml:12: cause", and *flow_case is then NULL. A
+ * flow that cannot fit on cs_device_current is CS_ERROR_MEMORY, before its mesh is built.
+ */
 CS_API cs_status_t cs_case_read(const char *path, cs_case_t **flow_case);
 CS_API void cs_case_destroy(cs_case_t *flow_case);
 

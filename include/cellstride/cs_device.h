@@ -18,7 +18,7 @@ typedef struct {
   cs_device_type_t type;
   char name[256], vendor[64];
   char version[64]; /**< of a GPU's architecture and driver, or of the host's OpenMP */
-  size_t memory;    /**< bytes */
+  size_t memory;    /**< bytes; on the host, within the limit of the job's control group */
   int n_processors; /**< a GPU's multiprocessors, or the threads of this rank */
   int warp_size;    /**< 1 on the host, as is the next */
   int max_block_size;

@@ -32,6 +32,12 @@ typedef struct {
   const char *const *periodic;  /**< 2 n_periodic names: pairs of boundaries, each a translation of the other */
   bool ignore_file_periodicity; /**< leave what $Periodic or cyclic patches join as boundaries */
   bool inspect; /**< for a report: keep inverted cells, and leave rotational and non-conformal pairs as boundaries */
+
+  /**
+   * What the caller will go on to allocate on cs_device_current, at least: for each cell, and for each face of each
+   * cell. A mesh that cannot fit with it is CS_ERROR_MEMORY as soon as its size is known.
+   */
+  size_t bytes_per_cell, bytes_per_side;
 } cs_mesh_options_t;
 
 /** A grid of cells. Its boundaries are xmin, xmax, ymin, ymax and, in 3-D, zmin and zmax. */

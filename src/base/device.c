@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/cgroup.h"
 #include "base/gpu.h"
 #include "base/node.h"
 
@@ -76,10 +77,12 @@ cs_status_t cs_device_select(int device)
 
 static void describe_host(cs_device_info_t *info)
 {
+  const size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+  const size_t allowed = cs_cgroup_memory("/proc/self/cgroup", "/sys/fs/cgroup");
   *info = (cs_device_info_t){.type = CS_DEVICE_CPU,
                              .name = "CPU",
                              .vendor = "unknown",
-                             .memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE),
+                             .memory = allowed < installed ? allowed : installed,
                              .n_processors = cs_n_threads(),
                              .warp_size = 1,
                              .max_block_size = 1};

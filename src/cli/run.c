@@ -149,6 +149,8 @@ static int run_case(const char *path, const char *const values[])
 
   cs_case_t *flow_case;
   cs_run_t *run;
+  if (device == CS_DEVICE_CPU)
+    cs_device_select(CS_HOST);
   cs_case_read(path, &flow_case);
   cs_run_create(flow_case, &options, &run);
   if (cs_rank() == 0)

@@ -81,6 +81,14 @@ static cs_status_t read_options(cs_reader_t *reader, const cs_item_t *section, c
   return read_pairs(reader, cs_item_find(section, "periodic"), options);
 }
 
+// A little less than the least that such a flow takes, which is on orthogonal cells.
+static void foresee_flow(const cs_flow_setup_t *flow, cs_mesh_options_t *options)
+{
+  static const size_t of_model[] = {[CS_LAMINAR] = 0, [CS_K_OMEGA_SST] = 200, [CS_WALE] = 100};
+  options->bytes_per_cell = 450 + of_model[flow->model] + 32 * (size_t)flow->n_scalars + (flow->steady ? 100 : 0);
+  options->bytes_per_side = 52;
+}
+
 // Puts the line of the case before what the mesh's maker found wrong.
 static cs_status_t blame(const cs_item_t *item, cs_status_t status)
 {
@@ -97,6 +105,7 @@ cs_status_t cs_case_read_mesh(cs_case_t *c, const cs_item_t *root)
   CS_TRY(cs_read_required(root, "mesh", &section));
   CS_TRY(cs_read_map(section, CS_WORDS("file", "box", "periodic", "ignore_file_periodicity", "partition")));
   CS_TRY(read_options(reader, section, &options));
+  foresee_flow(&c->flow, &options);
   const cs_item_t *file = cs_item_find(section, "file"), *box_section = cs_item_find(section, "box");
   if (!file == !box_section)
     return cs_item_fail(section, "mesh needs either a \"file\" or a \"box\"");

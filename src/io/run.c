@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/comm.h"
-#include "base/node.h"
 #include "base/object.h"
 #include "base/timeline.h"
 #include "base/transport.h"
@@ -70,25 +69,6 @@ static cs_status_t open_results(cs_run_t *run, cs_run_start_t start)
   return cs_rank() == 0 ? cs_history_open(&run->history, folder, &run->samples, step) : CS_OK;
 }
 
-// Refuses what cannot fit, before the system kills it. The sizes are the least that a flow, and on the host its mesh,
-// take.
-static cs_status_t check_memory(const cs_mesh_t *mesh, const cs_stream_t *stream)
-{
-  const bool on_gpu = stream->on_gpu;
-  const double per_cell = on_gpu ? 250 : 350, per_face = on_gpu ? 50 : 120;
-  const double needed = per_cell * (double)mesh->n_global_cells + per_face * (double)mesh->n_global_faces;
-  const int n_sharing = on_gpu ? (cs_node_n_ranks() + cs_n_gpus() - 1) / cs_n_gpus() : cs_node_n_ranks();
-  cs_device_info_t device;
-  CS_TRY(cs_device_describe(cs_stream_device(stream), &device));
-  if (needed / cs_n_ranks() * n_sharing <= (double)device.memory)
-    return CS_OK;
-  return cs_fail(CS_ERROR_MEMORY,
-                 "a flow on %.3g cells needs more than %.3g GB, and this %s has %.3g; use at least %.0f ranks, "
-                 "each with its own",
-                 (double)mesh->n_global_cells, needed / 1e9, on_gpu ? "GPU" : "node", (double)device.memory / 1e9,
-                 ceil(needed / (double)device.memory));
-}
-
 static cs_status_t set_up(cs_run_t *run, const cs_run_options_t *options)
 {
   const cs_case_t *c = run->c;
@@ -98,8 +78,7 @@ static cs_status_t set_up(cs_run_t *run, const cs_run_options_t *options)
   if (cs_rank() == 0 && !options->check_only)
     CS_TRY(cs_folder_claim(*folder, options->start, &run->lock));
   CS_TRY(cs_stream_create(options->device, &run->stream));
-  CS_TRY(cs_agree(check_memory(c->reader.mesh, run->stream)));
-
+  CS_TRY(cs_agree(CS_OK));
   CS_TRY(cs_flow_create(c->reader.mesh, run->stream, &c->flow, &run->flow));
   CS_TRY(cs_samples_prepare(&run->samples, c, run->flow));
   CS_TRY(cs_fields_prepare(&run->fields, c, run->flow, run->stream, *folder));

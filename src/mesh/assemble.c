@@ -43,7 +43,7 @@ static cs_status_t find_far_cells(assembly_t *a)
                                 piece->volumes[c],
                                 rim->side,
                                 a->number[c]};
-    a->has_empty_sides |= cs_rim_is_empty(a->input, rim);
+    a->has_empty_sides |= cs_patch_is_empty(a->input, rim->patch);
   }
   return cs_links_swap(a->links, sizeof *a->beyond, a->beyond);
 }
@@ -125,7 +125,7 @@ static cs_status_t copy_shapes(assembly_t *a)
 
 static bool is_empty(const assembly_t *a, cs_link_t link)
 {
-  return link.cell < 0 && cs_rim_is_empty(a->input, &a->links->rims[link.side]);
+  return link.cell < 0 && cs_patch_is_empty(a->input, a->links->rims[link.side].patch);
 }
 
 // How many faces of a cell come before its side k.
@@ -216,7 +216,7 @@ static cs_status_t number_faces(assembly_t *a)
   for (cs_lnum_t r = 0; r < a->links->n_rims; r++) {
     const cs_rim_t *rim = &a->links->rims[r];
     const cs_lnum_t c = a->number[rim->cell];
-    a->rim_faces[r] = cs_rim_is_empty(a->input, rim)
+    a->rim_faces[r] = cs_patch_is_empty(a->input, rim->patch)
                           ? CS_NO_FACE
                           : mesh->cell_faces[mesh->cell_face_start[c] + slot_of(a, c, rim->side)];
   }

@@ -10,7 +10,7 @@ cs_status_t cs_find_empty_axes(const cs_input_t *input, const cs_piece_t *piece,
                                cs_mesh_t *mesh)
 {
   for (const cs_rim_t *rim = links->rims; rim < links->rims + links->n_rims; rim++) {
-    if (!cs_rim_is_empty(input, rim))
+    if (!cs_patch_is_empty(input, rim->patch))
       continue;
     cs_side_t side;
     cs_real_3_t area, centre;

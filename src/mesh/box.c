@@ -1,11 +1,8 @@
 // Generates a rank's share of a box.
 #include <string.h>
-#include <unistd.h>
 
-#include "base/node.h"
 #include "mesh/piece.h"
 
-enum { BYTES_PER_SIDE = 50 }; // no mesh takes less
 static const cs_real_t MAX_STRETCH = 10;
 
 // How a brick of the grid is filled. Bit a of a corner is its place along axis a.
@@ -42,17 +39,14 @@ static cs_status_t check_box(const cs_box_t *box)
   return CS_OK;
 }
 
-static cs_status_t check_size(const grid_t *grid)
+static cs_mesh_size_t size_of(const grid_t *grid)
 {
-  const double n_cells = (double)grid->n[0] * (double)grid->n[1] * (double)grid->n[2] * grid->filling->n_cells;
-  const double needed = n_cells * cs_shapes[grid->filling->shape].n_sides * BYTES_PER_SIDE;
-  const double of_node = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-  if (needed / cs_n_ranks() * cs_node_n_ranks() > of_node)
-    return cs_fail(
-        CS_ERROR_MEMORY,
-        "a box of %.3g cells needs more than %.3g GB, and this node has %.3g; use fewer cells, or %.3g nodes", n_cells,
-        needed / 1e9, of_node / 1e9, ceil(needed / of_node));
-  return CS_OK;
+  double n_cells = grid->filling->n_cells, n_vertices = 1;
+  for (int a = 0; a < grid->box->dimension; a++) {
+    n_cells *= (double)grid->n[a];
+    n_vertices *= (double)grid->n[a] + 1;
+  }
+  return cs_size_of_cells(grid->filling->shape, n_cells, n_vertices);
 }
 
 static cs_status_t add_patches(const cs_box_t *box, cs_input_t *input)
@@ -160,14 +154,18 @@ cs_status_t cs_piece_from_box(const cs_box_t *box, cs_input_t *input, cs_piece_t
   grid_t grid = {.box = box,
                  .filling = &fillings[box->dimension - 2][box->simplices],
                  .n = {box->cells[0], box->cells[1], box->dimension == 3 ? box->cells[2] : 1}};
-  CS_TRY(check_size(&grid));
+  CS_TRY(cs_room_require(&input->room, "box", size_of(&grid)));
   const int64_t n_bricks = grid.n[0] * grid.n[1] * grid.n[2], rank = cs_rank(), n_ranks = cs_n_ranks();
   memcpy(grid.step, (int64_t[]){1, grid.n[0] + 1, (grid.n[0] + 1) * (grid.n[1] + 1)}, sizeof grid.step);
   grid.first_brick = n_bricks * rank / n_ranks;
   grid.n_bricks = n_bricks * (rank + 1) / n_ranks - grid.first_brick;
 
-  *input =
-      (cs_input_t){.name = "box", .dimension = box->dimension, .oriented = true, .aligned = true, .declared = true};
+  *input = (cs_input_t){.name = "box",
+                        .room = input->room,
+                        .dimension = box->dimension,
+                        .oriented = true,
+                        .aligned = true,
+                        .declared = true};
   CS_TRY(add_patches(box, input));
   CS_TRY(make_vertices(&grid, piece));
   return make_cells(&grid, piece);

@@ -40,8 +40,3 @@ cs_status_t cs_find_empty_axes(const cs_input_t *input, const cs_piece_t *piece,
                                cs_mesh_t *mesh);
 
 cs_status_t cs_list_boundaries(cs_input_t *input, cs_links_t *links, const cs_lnum_t rim_faces[], cs_mesh_t *mesh);
-
-static inline bool cs_rim_is_empty(const cs_input_t *input, const cs_rim_t *rim)
-{
-  return rim->patch >= 0 && cs_input_patch(input, rim->patch)->kind == CS_PATCH_EMPTY;
-}

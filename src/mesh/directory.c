@@ -30,6 +30,10 @@ cs_status_t cs_directory_fill(cs_directory_t *directory, const char *name, const
   cs_vertex_t *own;
   CS_TRY(cs_check_count((int64_t)(vertices->size / sizeof *own)));
   CS_TRY(send_home(&scratch, CS_COUNT(*vertices, cs_vertex_t), sizeof *own, vertices->data, &route, &own));
+  cs_gnum_t largest = 0;
+  for (cs_lnum_t i = 0; i < route.n_received; i++)
+    largest = own[i].id > largest ? own[i].id : largest;
+  CS_TRY(cs_id_index_expect(&directory->index, route.n_received, largest));
   for (cs_lnum_t i = 0; i < route.n_received; i++) {
     cs_lnum_t number;
     CS_TRY(cs_id_index_add(&directory->index, own[i].id, &number));

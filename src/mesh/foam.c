@@ -1,6 +1,7 @@
 // Reads an OpenFOAM polyMesh. Each face is dealt to the ranks of its owner and its neighbour, which make the cells.
 #include <inttypes.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 #include "mesh/polyhedra.h"
 
 enum { POINTS, SIDES, N_HANDS };
+enum { SIDE_BYTES = 68 }; // the record of a triangle, and what sorts it
 
 typedef struct {
   int64_t start, n;
@@ -54,7 +56,8 @@ static void set_type(cs_patch_t *patch, const char *type)
                {"symmetry", CS_PATCH_SYMMETRY}, {"symmetryPlane", CS_PATCH_SYMMETRY},
                {"wedge", CS_PATCH_WEDGE},       {"empty", CS_PATCH_EMPTY},
                {"cyclic", CS_PATCH_PERIODIC},   {"cyclicSlip", CS_PATCH_PERIODIC}};
-  static const char *const interfaces[] = {"AMI", "ACMI", "nonConformal", "ggi", "Ggi", "mixingPlane", "overset"};
+  static const char *const interfaces[] = {"AMI", "ACMI", "nonConformal", "TransformCyclic",
+                                           "ggi", "Ggi",  "mixingPlane",  "overset"};
   for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
     if (!strcmp(type, kinds[i].type))
       patch->kind = kinds[i].kind;
@@ -76,7 +79,8 @@ static cs_status_t add_patch(foam_t *foam, cs_scan_t *scan, const cs_patch_t *pa
     return cs_scan_fail(scan, "there are more than %d patches", CS_MAX_PATCHES);
   if (cs_input_find_patch(foam->input, patch->name) >= 0)
     return cs_scan_fail(scan, "there are two patches named \"%s\"", patch->name);
-  CS_APPEND(&foam->input->patches, *patch);
+  CS_TRY(cs_input_add_patch(foam->input, patch->name));
+  *cs_input_patch(foam->input, CS_COUNT(foam->ranges, range_t)) = *patch;
   return cs_buffer_append(&foam->ranges, range, sizeof *range);
 }
 
@@ -143,6 +147,35 @@ static cs_status_t read_boundary(foam_t *foam)
                      file.scan.name, patch->name, ranges[p].partner);
   }
   return CS_OK;
+}
+
+// 0 if the list does not say, or is not written out.
+static cs_status_t read_length(const foam_t *foam, const char *name, double *length)
+{
+  CS_FOAM_FILE(file);
+  CS_TRY(cs_foam_open(&file, foam->folder, name));
+  const cs_foam_list_t list = cs_foam_list(&file);
+  *length = list.uniform || list.n < 0 ? 0 : (double)list.n;
+  return file.scan.status;
+}
+
+// Faces outnumber points by two for each hexahedron or prism, and by less for other cells. Where points are more than
+// half as many, the cells are polyhedra, whose lists have each point twelve times.
+static cs_status_t require_room(const foam_t *foam)
+{
+  double n_points, n_faces;
+  CS_TRY(read_length(foam, "points", &n_points));
+  CS_TRY(read_length(foam, "owner", &n_faces));
+  cs_mesh_size_t size = {.n_vertices = n_points, .n_cells = fmax(n_faces - n_points, 0) / 2, .n_sides = 2 * n_faces};
+  double n_boundary_faces = 0;
+  for (int p = 0; p < CS_COUNT(foam->ranges, range_t); p++) {
+    const double n = (double)((const range_t *)foam->ranges.data)[p].n;
+    n_boundary_faces += n;
+    size.n_sides -= cs_patch_is_empty(foam->input, p) ? 2 * n : n;
+  }
+  size.n_words = n_points - n_boundary_faces > n_faces / 2 ? 12 * (n_points - n_boundary_faces) : 8 * size.n_cells;
+  size.bytes_read = n_points * sizeof(cs_vertex_t) + size.n_sides * SIDE_BYTES + size.n_words * sizeof(int64_t);
+  return cs_room_require(&foam->input->room, foam->input->name, size);
 }
 
 static cs_status_t read_points(foam_t *foam)
@@ -292,6 +325,7 @@ static cs_status_t read_files(cs_dealer_t *dealer, void *context)
   foam->dealer = dealer;
   CS_TRY(find_folder(foam));
   CS_TRY(read_boundary(foam));
+  CS_TRY(require_room(foam));
   CS_TRY(read_points(foam));
   faces_t faces = {0};
   const cs_status_t status = deal_faces(foam, &faces);
@@ -302,12 +336,12 @@ static cs_status_t read_files(cs_dealer_t *dealer, void *context)
 
 cs_status_t cs_read_foam(const char *path, cs_input_t *input)
 {
-  *input = (cs_input_t){.name = path, .dimension = 3, .oriented = true, .declared = true};
+  *input = (cs_input_t){.name = path, .room = input->room, .dimension = 3, .oriented = true, .declared = true};
   CS_BUFFER(sides);
   foam_t foam = {.input = input};
   const cs_status_t status = cs_deal_out(N_HANDS, (cs_buffer_t *[]){&input->vertices, &sides}, read_files, &foam);
   cs_buffer_clear(&foam.ranges);
   CS_TRY(status);
-  CS_TRY(cs_buffer_broadcast(&input->patches));
+  CS_TRY(cs_input_share_patches(input));
   return cs_gather_polyhedra(&sides, input);
 }

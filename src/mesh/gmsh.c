@@ -7,6 +7,7 @@
 #include "base/comm.h"
 #include "mesh/deal.h"
 #include "mesh/gmsh_groups.h"
+#include "mesh/gmsh_tally.h"
 #include "mesh/gmsh_types.h"
 #include "mesh/shape.h"
 
@@ -30,6 +31,7 @@ typedef struct {
   cs_id_index_t entities;
   cs_buffer_t entity_starts, entity_groups; // each entity's groups, ended by CS_NO_GROUP
 
+  cs_gmsh_tally_t tally;
   cs_gnum_t n_elements[4];
   int last_shape;
   int64_t last_corners[CS_MAX_CORNERS];
@@ -157,6 +159,7 @@ static cs_status_t read_node(gmsh_t *g, int64_t tag)
 {
   cs_vertex_t vertex = {.id = (cs_gnum_t)tag};
   cs_scan_point(&g->scan, g->real_size, vertex.point);
+  cs_tally_node(&g->tally, vertex.point);
   return cs_deal(g->dealer, NODES, vertex.id, &vertex, sizeof vertex);
 }
 
@@ -164,6 +167,7 @@ static cs_status_t read_node_list(gmsh_t *g, bool parametric)
 {
   cs_scan_t *scan = &g->scan;
   int64_t n = cs_scan_count(scan, 0, 8);
+  CS_TRY(cs_tally_expect_nodes(&g->tally, n));
   for (start_data(g); n > 0 && !scan->status; n--) {
     CS_TRY(read_node(g, read_node_tag(scan, g->tag_size)));
     if (parametric) {
@@ -186,13 +190,14 @@ static cs_status_t read_parametric_nodes(gmsh_t *g)
 }
 
 // Format 4.1 gives nodes and elements in blocks, one for each entity and type.
-static cs_status_t read_blocks(gmsh_t *g, cs_status_t (*read_block)(gmsh_t *, int64_t dimension, int64_t entity,
-                                                                    int64_t type, int64_t n))
+static cs_status_t read_blocks(gmsh_t *g, cs_status_t (*expect)(cs_gmsh_tally_t *, int64_t n),
+                               cs_status_t (*read_block)(gmsh_t *, int64_t dimension, int64_t entity, int64_t type,
+                                                         int64_t n))
 {
   cs_scan_t *scan = &g->scan;
   start_data(g);
   int64_t n_blocks = cs_scan_count(scan, g->tag_size, 8);
-  cs_scan_count(scan, g->tag_size, 4);
+  CS_TRY(expect(&g->tally, cs_scan_count(scan, g->tag_size, 4)));
   skip_integers(scan, g->tag_size, 2);
   while (n_blocks-- > 0 && !scan->status) {
     const int64_t dimension = read_dimension(scan, g->int_size), entity = cs_scan_integer(scan, g->int_size);
@@ -229,7 +234,7 @@ static cs_status_t read_node_block(gmsh_t *g, int64_t dimension, int64_t entity,
 
 static cs_status_t read_nodes_4(gmsh_t *g)
 {
-  return read_blocks(g, read_node_block);
+  return read_blocks(g, cs_tally_expect_nodes, read_node_block);
 }
 
 static cs_status_t find_type(gmsh_t *g, int64_t type, int *shape, int *n_nodes)
@@ -257,6 +262,7 @@ static cs_status_t read_element(gmsh_t *g, int shape, int n_nodes, const int16_t
   }
   skip_integers(&g->scan, g->tag_size, n_nodes - element->n_words);
   g->last_shape = shape;
+  CS_TRY(cs_tally_element(&g->tally, shape, repeated));
   if (dimension == 0)
     return CS_OK;
   element->id = repeated ? REPEAT : g->n_elements[dimension]++;
@@ -273,6 +279,7 @@ static cs_status_t read_elements_2(gmsh_t *g)
   cs_scan_t *scan = &g->scan;
   const int size = g->int_size;
   int64_t n_left = cs_scan_count(scan, 0, 8);
+  CS_TRY(cs_tally_expect_elements(&g->tally, n_left));
   for (start_data(g); n_left > 0 && !scan->status;) { // binary elements come in runs, after a head; text in runs of one
     int shape, n_nodes;
     skip_integers(scan, size, size == 0);
@@ -310,7 +317,7 @@ static cs_status_t read_element_block(gmsh_t *g, int64_t dimension, int64_t enti
 
 static cs_status_t read_elements_4(gmsh_t *g)
 {
-  return read_blocks(g, read_element_block);
+  return read_blocks(g, cs_tally_expect_elements, read_element_block);
 }
 
 static int dimension_of(const gmsh_t *g)
@@ -422,7 +429,7 @@ static cs_status_t read_everywhere(gmsh_t *g, cs_buffer_t elements[4])
   CS_TRY(cs_broadcast(&input->dimension, sizeof input->dimension, 0));
   CS_TRY(cs_broadcast(&input->places, sizeof input->places, 0));
   CS_TRY(cs_broadcast(&input->n_twin_sets, sizeof input->n_twin_sets, 0));
-  CS_TRY(cs_buffer_broadcast(&input->patches));
+  CS_TRY(cs_input_share_patches(input));
   CS_TRY(cs_buffer_broadcast(&g->patch_of_group));
 
   input->cells = elements[input->dimension];
@@ -437,7 +444,7 @@ static cs_status_t read_everywhere(gmsh_t *g, cs_buffer_t elements[4])
 
 cs_status_t cs_read_gmsh(const char *path, cs_input_t *input)
 {
-  gmsh_t g = {.input = input};
+  gmsh_t g = {.input = input, .tally.input = input};
   cs_buffer_t elements[4] = {0};
   input->name = path;
   const cs_status_t status = read_everywhere(&g, elements);

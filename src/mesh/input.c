@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "base/comm.h"
 #include "mesh/shape.h"
@@ -12,6 +13,7 @@ static const cs_real_t MAX_COORDINATE = 1e30;
 void cs_input_clear(cs_input_t *input)
 {
   cs_buffer_clear(&input->patches);
+  cs_id_index_clear(&input->patch_names);
   cs_buffer_clear(&input->vertices);
   cs_buffer_clear(&input->cells);
   cs_buffer_clear(&input->twins);
@@ -19,19 +21,40 @@ void cs_input_clear(cs_input_t *input)
   cs_buffer_clear(&input->side_patches);
 }
 
+// A patch's key is the checksum of its name, or the next that is free.
+static cs_gnum_t key_of(const cs_input_t *input, const char *name)
+{
+  cs_gnum_t key = crc32_z(0, (const Bytef *)name, strlen(name));
+  for (int p;
+       (p = cs_id_index_find(&input->patch_names, key)) >= 0 && strcmp(cs_input_patch(input, p)->name, name) != 0;)
+    key++;
+  return key;
+}
+
+static cs_status_t index_patches(cs_input_t *input)
+{
+  for (cs_lnum_t p = input->patch_names.n, number; p < CS_COUNT(input->patches, cs_patch_t); p++)
+    CS_TRY(cs_id_index_add(&input->patch_names, key_of(input, cs_input_patch(input, p)->name), &number));
+  return CS_OK;
+}
+
 cs_status_t cs_input_add_patch(cs_input_t *input, const char *name)
 {
   cs_patch_t patch = {0};
   snprintf(patch.name, sizeof patch.name, "%s", name);
-  return cs_buffer_append(&input->patches, &patch, sizeof patch);
+  CS_APPEND(&input->patches, patch);
+  return index_patches(input);
+}
+
+cs_status_t cs_input_share_patches(cs_input_t *input)
+{
+  CS_TRY(cs_buffer_broadcast(&input->patches));
+  return index_patches(input);
 }
 
 int cs_input_find_patch(const cs_input_t *input, const char *name)
 {
-  for (int p = 0; p < CS_COUNT(input->patches, cs_patch_t); p++)
-    if (!strcmp(cs_input_patch(input, p)->name, name))
-      return p;
-  return -1;
+  return cs_id_index_find(&input->patch_names, key_of(input, name));
 }
 
 cs_status_t cs_fail_at(const char *name, cs_place_t places, uint64_t place)
@@ -118,7 +141,7 @@ cs_status_t cs_read_arrays(const cs_mesh_arrays_t *arrays, cs_input_t *input)
                  is_array(arrays->n_boundaries, arrays->boundary_names),
              "a count is negative, or an array that it counts is NULL");
   CS_REQUIRE(arrays->n_boundaries <= CS_MAX_PATCHES, "there are more than %d boundaries", CS_MAX_PATCHES);
-  *input = (cs_input_t){.name = "mesh", .dimension = arrays->dimension, .declared = true};
+  *input = (cs_input_t){.name = "mesh", .room = input->room, .dimension = arrays->dimension, .declared = true};
 
   const int rank = cs_rank(), n_ranks = cs_n_ranks();
   CS_SCRATCH(scratch, NULL);

@@ -1,7 +1,7 @@
 // A mesh as a reader or a caller gives it: records that name vertices by global id, each on any rank.
 #pragma once
 
-#include "cellstride/cs_mesh.h"
+#include "mesh/room.h"
 #include "mesh/tables.h"
 
 enum { CS_MAX_NAME = 256, CS_MAX_PATCHES = 16384 };
@@ -59,12 +59,14 @@ typedef enum { CS_PLACE_CELL, CS_PLACE_LINE, CS_PLACE_BYTE } cs_place_t;
 typedef struct {
   // The same on all ranks.
   const char *name; // messages start with it
+  cs_room_t room;
   cs_place_t places;
   int dimension;
   bool oriented;       // a cell of negative volume is inside out, not just listed the other way round
   bool aligned;        // neighbouring cells list their sides in the same directions already
   bool declared;       // a patch is a boundary even if it has no face there
   cs_buffer_t patches; // of cs_patch_t
+  cs_id_index_t patch_names;
   int n_twin_sets;
 
   cs_buffer_t vertices, cells, twins;
@@ -77,8 +79,11 @@ typedef struct {
 
 void cs_input_clear(cs_input_t *input);
 
-// Appends a plain patch.
+// Appends a plain patch, whose name is new.
 cs_status_t cs_input_add_patch(cs_input_t *input, const char *name);
+
+// Gives every rank the first rank's patches. Collective.
+cs_status_t cs_input_share_patches(cs_input_t *input);
 
 // -1 if there is none.
 int cs_input_find_patch(const cs_input_t *input, const char *name);
@@ -88,13 +93,18 @@ static inline cs_patch_t *cs_input_patch(const cs_input_t *input, int patch)
   return (cs_patch_t *)input->patches.data + patch;
 }
 
+static inline bool cs_patch_is_empty(const cs_input_t *input, int patch)
+{
+  return patch >= 0 && cs_input_patch(input, patch)->kind == CS_PATCH_EMPTY;
+}
+
 // Puts the place before the cause of the last error, and returns CS_ERROR_INPUT.
 cs_status_t cs_fail_at(const char *name, cs_place_t places, uint64_t place);
 
 // Whether the geometry of cells with such a vertex can be computed.
 bool cs_point_is_sound(const cs_real_t point[3]);
 
-// These fill an empty input. Collective.
+// These fill an input that has only its room. Collective.
 cs_status_t cs_read_gmsh(const char *path, cs_input_t *input);
 cs_status_t cs_read_foam(const char *path, cs_input_t *input);
 cs_status_t cs_read_arrays(const cs_mesh_arrays_t *arrays, cs_input_t *input);

@@ -4,18 +4,29 @@
 #include <sys/stat.h>
 
 #include "base/comm.h"
+#include "base/object.h"
 #include "mesh/build.h"
 
 static const cs_real_t PLANAR = 1e-6; // a 2-D mesh's depth over its size, or a face's lean along an unused axis
 
-// Counts the cells, and finds the bounds and the plane of a 2-D mesh.
+// Counts the cells, and checks that there is room for them, which a file's header need not have told.
+static cs_status_t count(const cs_input_t *input, const cs_piece_t *piece, cs_mesh_t *mesh)
+{
+  const cs_lnum_t n = piece->n_cells;
+  cs_mesh_size_t size = {.n_cells = n, .n_sides = piece->side_start[n], .n_words = piece->list_start[n]};
+  for (cs_lnum_t s = 0; piece->side_patches && s < piece->side_start[n]; s++)
+    size.n_sides -= cs_patch_is_empty(input, piece->side_patches[s]);
+  CS_TRY(cs_allreduce(&size, sizeof size / sizeof(double), MPI_DOUBLE, MPI_SUM));
+  mesh->n_global_cells = (cs_gnum_t)size.n_cells;
+  if (mesh->n_global_cells == 0)
+    return cs_fail(CS_ERROR_INPUT, "%s: the mesh has no cells", input->name);
+  return cs_room_require(&input->room, input->name, size);
+}
+
+// Finds the bounds, and the plane of a 2-D mesh.
 static cs_status_t survey(const cs_input_t *input, cs_piece_t *piece, cs_mesh_t *mesh)
 {
   mesh->dimension = input->dimension;
-  mesh->n_global_cells = (cs_gnum_t)piece->n_cells;
-  CS_TRY(cs_allreduce(&mesh->n_global_cells, 1, MPI_UINT64_T, MPI_SUM));
-  if (mesh->n_global_cells == 0)
-    return cs_fail(CS_ERROR_INPUT, "%s: the mesh has no cells", input->name);
   CS_TRY(cs_find_bounds(piece->n_vertices, piece->space.points, mesh->min, mesh->max));
   piece->space.across = -1;
   if (mesh->dimension == 3)
@@ -67,6 +78,7 @@ static cs_status_t build(cs_input_t *input, const cs_images_t *images, cs_piece_
                          const cs_mesh_options_t *options, cs_mesh_t *mesh)
 {
   CS_LINKS(links);
+  CS_TRY(count(input, piece, mesh));
   CS_TRY(survey(input, piece, mesh));
   CS_TRY(cs_partition(input, options->partition, piece));
   CS_TRY(cs_piece_measure(input, piece));
@@ -96,71 +108,61 @@ static cs_status_t build_from_input(cs_input_t *input, const cs_mesh_options_t *
   return build(input, &images, &piece, options, mesh);
 }
 
-typedef cs_status_t maker_t(const void *source, const cs_mesh_options_t *options, cs_mesh_t *mesh);
+typedef cs_status_t maker_t(const void *source, cs_input_t *input, const cs_mesh_options_t *options, cs_mesh_t *mesh);
 
-static cs_status_t make_box(const void *box, const cs_mesh_options_t *options, cs_mesh_t *mesh)
+static cs_status_t make_box(const void *box, cs_input_t *input, const cs_mesh_options_t *options, cs_mesh_t *mesh)
 {
-  CS_INPUT(input);
   CS_PIECE(piece);
   cs_mesh_options_t own = *options;
   own.ignore_file_periodicity = false;
-  CS_TRY(cs_piece_from_box(box, &input, &piece));
-  return build(&input, NULL, &piece, &own, mesh);
+  CS_TRY(cs_piece_from_box(box, input, &piece));
+  return build(input, NULL, &piece, &own, mesh);
 }
 
-static cs_status_t make_from_arrays(const void *arrays, const cs_mesh_options_t *options, cs_mesh_t *mesh)
+static cs_status_t make_from_arrays(const void *arrays, cs_input_t *input, const cs_mesh_options_t *options,
+                                    cs_mesh_t *mesh)
 {
-  CS_INPUT(input);
-  CS_TRY(cs_read_arrays(arrays, &input));
-  return build_from_input(&input, options, mesh);
+  CS_TRY(cs_read_arrays(arrays, input));
+  return build_from_input(input, options, mesh);
 }
 
-static cs_status_t make_from_file(const void *path, const cs_mesh_options_t *options, cs_mesh_t *mesh)
+static cs_status_t make_from_file(const void *path, cs_input_t *input, const cs_mesh_options_t *options,
+                                  cs_mesh_t *mesh)
 {
   CS_REQUIRE(path, "path is NULL");
   struct stat file;
   bool is_folder = cs_rank() == 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
   CS_TRY(cs_broadcast(&is_folder, sizeof is_folder, 0));
-  CS_INPUT(input);
-  CS_TRY(is_folder ? cs_read_foam(path, &input) : cs_read_gmsh(path, &input));
-  return build_from_input(&input, options, mesh);
+  CS_TRY(is_folder ? cs_read_foam(path, input) : cs_read_gmsh(path, input));
+  return build_from_input(input, options, mesh);
 }
 
 static cs_status_t make(maker_t *maker, const void *source, const cs_mesh_options_t *options, cs_mesh_t **mesh)
 {
-  CS_REQUIRE(mesh, "mesh is NULL");
-  if (!(*mesh = calloc(1, sizeof **mesh)))
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  static const cs_mesh_options_t defaults = {0};
+  options = options ? options : &defaults;
   CS_REQUIRE((unsigned)options->partition <= CS_PARTITION_GRAPH, "%d is not a partition", (int)options->partition);
   CS_REQUIRE(options->n_periodic == 0 || (options->n_periodic > 0 && options->periodic),
              "n_periodic is negative, or periodic is NULL");
-  return maker(source, options, *mesh);
-}
-
-static cs_status_t create(maker_t *maker, const void *source, const cs_mesh_options_t *options, cs_mesh_t **mesh)
-{
-  static const cs_mesh_options_t defaults = {0};
-  const cs_status_t status = cs_agree(make(maker, source, options ? options : &defaults, mesh));
-  if (status != CS_OK && mesh) {
-    cs_mesh_destroy(*mesh);
-    *mesh = NULL;
-  }
-  return status;
+  CS_NEW_OBJECT(*mesh);
+  CS_INPUT(input);
+  CS_TRY(cs_room_measure(options, &input.room));
+  return maker(source, &input, options, *mesh);
 }
 
 cs_status_t cs_mesh_create_box(const cs_box_t *box, const cs_mesh_options_t *options, cs_mesh_t **mesh)
 {
-  return CS_PUBLIC(create(make_box, box, options, mesh));
+  CS_CREATE(mesh, cs_mesh_destroy, make(make_box, box, options, mesh));
 }
 
 cs_status_t cs_mesh_read(const char *path, const cs_mesh_options_t *options, cs_mesh_t **mesh)
 {
-  return CS_PUBLIC(create(make_from_file, path, options, mesh));
+  CS_CREATE(mesh, cs_mesh_destroy, make(make_from_file, path, options, mesh));
 }
 
 cs_status_t cs_mesh_create(const cs_mesh_arrays_t *arrays, const cs_mesh_options_t *options, cs_mesh_t **mesh)
 {
-  return CS_PUBLIC(create(make_from_arrays, arrays, options, mesh));
+  CS_CREATE(mesh, cs_mesh_destroy, make(make_from_arrays, arrays, options, mesh));
 }
 
 void cs_mesh_destroy(cs_mesh_t *mesh)

@@ -200,7 +200,7 @@ static cs_status_t find_named_patch(const cs_input_t *input, const char *name, i
 {
   CS_REQUIRE(name, "a periodic boundary's name is NULL");
   *patch = cs_input_find_patch(input, name);
-  if (*patch >= 0 && cs_input_patch(input, *patch)->kind == CS_PATCH_EMPTY)
+  if (cs_patch_is_empty(input, *patch))
     return cs_fail(CS_ERROR_INPUT, "%s: the empty patch \"%s\" cannot be periodic", input->name, name);
   if (*patch >= 0)
     return CS_OK;

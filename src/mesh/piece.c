@@ -44,11 +44,14 @@ cs_status_t cs_piece_count_sides(cs_piece_t *piece)
 
 static cs_status_t copy_cells(const cs_buffer_t *elements, cs_id_index_t *vertices, cs_piece_t *piece)
 {
-  int64_t n_cells = 0, n_words = 0;
+  int64_t n_cells = 0, n_words = 0, largest = 0;
   CS_FOR_ELEMENTS(element, elements) {
     n_cells++;
     n_words += element->n_words;
+    for (int i = 0; i < element->n_words; i++)
+      largest = element->words[i] > largest ? element->words[i] : largest;
   }
+  CS_TRY(cs_id_index_expect(vertices, n_words, (cs_gnum_t)largest));
   CS_TRY(cs_piece_new_cells(piece, n_cells, n_words));
   cs_lnum_t c = 0, at = 0;
   CS_FOR_ELEMENTS(element, elements) {

@@ -213,15 +213,15 @@ int64_t cs_scan_integer(cs_scan_t *scan, int size)
     return size == 4 ? read_raw(scan, 4).i32 : read_raw(scan, 8).i64;
   const char sign = skip_blanks(scan);
   char *digits = scan->at + (sign == '-' || sign == '+'), *end = digits;
-  int64_t value = 0;
-  while (*end >= '0' && *end <= '9' && end - digits < 18)
-    value = 10 * value + (*end++ - '0');
-  if (end == digits || !(ends_token(*end) || *end == '/')) {
+  uint64_t value = 0;
+  while (*end >= '0' && *end <= '9' && end - digits < 19)
+    value = 10 * value + (uint64_t)(*end++ - '0');
+  if (end == digits || value > INT64_MAX || !(ends_token(*end) || *end == '/')) {
     cs_scan_unexpected(scan, "an integer");
     return 0;
   }
   scan->at = end;
-  return sign == '-' ? -value : value;
+  return sign == '-' ? -(int64_t)value : (int64_t)value;
 }
 
 cs_real_t cs_scan_real(cs_scan_t *scan, int size)

@@ -49,12 +49,24 @@ cs_status_t cs_buffer_broadcast(cs_buffer_t *buffer)
 // Where id is, or would go. Ids that are close tend to be asked for together, so they share a cache line.
 static cs_lnum_t *slot_of(const cs_id_index_t *index, cs_gnum_t id)
 {
+  if (id < index->n_direct)
+    return &index->direct[id];
   size_t at = cs_mix(id / NEIGHBOURING_IDS) * NEIGHBOURING_IDS + id % NEIGHBOURING_IDS;
   for (;; at += NEIGHBOURING_IDS + 1) {
     cs_lnum_t *slot = &index->slots[at & (index->n_slots - 1)];
     if (*slot < 0 || index->ids[*slot] == id)
       return slot;
   }
+}
+
+cs_status_t cs_id_index_expect(cs_id_index_t *index, int64_t n_times, cs_gnum_t largest)
+{
+  if (largest / 2 >= (cs_gnum_t)n_times)
+    return CS_OK;
+  CS_TRY(resize(&index->direct, (largest + 1) * sizeof *index->direct));
+  index->n_direct = largest + 1;
+  memset(index->direct, -1, index->n_direct * sizeof *index->direct);
+  return CS_OK;
 }
 
 static cs_status_t grow(cs_id_index_t *index)
@@ -92,6 +104,7 @@ void cs_id_index_clear(cs_id_index_t *index)
 {
   free(index->ids);
   free(index->slots);
+  free(index->direct);
   *index = (cs_id_index_t){0};
 }
 

@@ -45,9 +45,14 @@ typedef struct {
   cs_gnum_t *ids;
   cs_lnum_t *slots;
   size_t n_slots;
+  cs_lnum_t *direct; // the slots of the ids below n_direct, which need no search
+  size_t n_direct;
 } cs_id_index_t;
 
 #define CS_ID_INDEX(name) __attribute__((cleanup(cs_id_index_clear))) cs_id_index_t name = {0}
+
+// Makes an empty index quicker, if the ids that it will be given so many times, none above the largest, are dense.
+cs_status_t cs_id_index_expect(cs_id_index_t *index, int64_t n_times, cs_gnum_t largest);
 
 cs_status_t cs_id_index_add(cs_id_index_t *index, cs_gnum_t id, cs_lnum_t *number);
 cs_lnum_t cs_id_index_find(const cs_id_index_t *index, cs_gnum_t id); // -1 if it is absent
