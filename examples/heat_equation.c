@@ -1,7 +1,7 @@
 // A parallel solver of the heat equation, on the GPU if there is one: a slab of tetrahedra cools between two cold
 // faces.
 //
-//   mpirun -n 2 heat_equation
+//   mpirun -n 2 build/bin/example-heat_equation
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -60,7 +60,8 @@ static void cool(cs_grid_t *grid, cs_stream_t *stream, cs_lnum_t n, cs_condition
 
 int main(int argc, char **argv)
 {
-  MPI_Init(&argc, &argv);
+  int threading;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading); // the host's loops run on threads
   cs_stream_t *stream;
   cs_mesh_t *mesh;
   cs_grid_t *grid;

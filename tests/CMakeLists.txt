@@ -78,7 +78,7 @@ foreach(file ${sources} ${scripts})
   endforeach()
 endforeach()
 
-# Each example checks its own result, on the GPU if there is one.
+# The examples in C, on the GPU if there is one.
 file(GLOB examples CONFIGURE_DEPENDS ../examples/*.c)
 foreach(file ${examples})
   get_filename_component(name ${file} NAME_WE)

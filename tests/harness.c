@@ -106,9 +106,10 @@ static bool run_suite(const char *name, const char *only)
 
 int main(int argc, char **argv)
 {
-  if (argc < 2) {
-    fputs("usage: cellstride-tests SUITE [TEST]\n", stderr);
-    return EXIT_FAILURE;
+  if (argc < 2 || argv[1][0] == '-') {
+    puts("Usage: [CELLSTRIDE_TEST_DEVICE=cpu|gpu] [mpirun -n N] cellstride-tests SUITE [TEST]\n"
+         "Runs the tests of tests/test_SUITE.c, or one of them.");
+    return argc > 1 && !strcmp(argv[1], "--help") ? EXIT_SUCCESS : EXIT_FAILURE;
   }
   int threading;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);

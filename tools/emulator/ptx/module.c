@@ -22,11 +22,6 @@ typedef struct {
 #define FAT_MAGIC "\x50\xed\x55\xba"
 enum { KIND_PTX = 1, OWN_ARCHITECTURE = 90 };
 
-bool is_fat_binary(const void *image)
-{
-  return strncmp(image, FAT_MAGIC, strlen(FAT_MAGIC)) == 0;
-}
-
 // Takes the PTX that is nearest to the emulated card.
 static void unpack(module_t *module, const char *image)
 {
@@ -52,7 +47,7 @@ module_t *module_create(const void *image)
 {
   module_t *module;
   NEW(module, 1);
-  if (is_fat_binary(image))
+  if (strncmp(image, FAT_MAGIC, strlen(FAT_MAGIC)) == 0)
     unpack(module, image);
   else
     module->text = image;

@@ -24,8 +24,6 @@ typedef struct {
   LIST(char *) files; // by their numbers in .loc
 } module_t;
 
-bool is_fat_binary(const void *image);
-
 // Of a fat binary or a PTX text, which must outlive the module.
 module_t *module_create(const void *image);
 
