@@ -39,6 +39,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openmpi-bin)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin, gcc, libc6-dev") # formulas are compiled at run time
   include(CPack)
 endif()

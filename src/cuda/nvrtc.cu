@@ -17,6 +17,11 @@ struct Nvrtc {
   void *const library = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
   const std::string failure = library ? "" : dlerror();
 
+  // NVRTC opens this by name, and would not look in the toolkit's folder, as this library does.
+  const std::string builtins =
+      "libnvrtc-builtins.so." + std::to_string(__CUDACC_VER_MAJOR__) + "." + std::to_string(__CUDACC_VER_MINOR__);
+  void *const builtins_library = dlopen(builtins.c_str(), RTLD_LAZY | RTLD_LOCAL);
+
 #define FUNCTION(name) \
   decltype(&nvrtc##name) const name = library ? decltype(&nvrtc##name)(dlsym(library, "nvrtc" #name)) : nullptr
   FUNCTION(Version);
