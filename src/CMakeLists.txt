@@ -20,11 +20,11 @@ target_include_directories(cellstride_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR
 
 if(CS_HAVE_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
-  # Each kernel header is compiled a second time, by nvcc.
+  # Each kernel header is compiled a second time, by nvcc, after the GPU side of the kernel mechanism.
   file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_kernels.h)
   foreach(header ${kernel_headers})
     string(REGEX REPLACE "h$" "cu" unit ${CMAKE_CURRENT_BINARY_DIR}/${header})
-    file(CONFIGURE OUTPUT ${unit} CONTENT "#include \"${header}\"\n")
+    file(CONFIGURE OUTPUT ${unit} CONTENT "#include \"cuda/store.cuh\"\n#include \"${header}\"\n")
     list(APPEND cuda_sources ${unit})
   endforeach()
   target_sources(cellstride_objects PRIVATE ${cuda_sources})

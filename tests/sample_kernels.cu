@@ -1,1 +1,3 @@
+#include "cuda/store.cuh"
+
 #include "sample_kernels.h"

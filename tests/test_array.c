@@ -76,7 +76,7 @@ static void begin(trial_t *t, int round, int stride, bool may_list, size_t scala
 {
   cs_set_stream(round % 2 ? test_stream : NULL);
   OK(cs_device_select(cs_stream_device(test_stream)));
-  static const int strides[] = {1, 2, 3, 4, 5, 6, 7, 9, 10, 32, 33, 77, MOST_STRIDE};
+  static const int strides[] = {1, 2, 3, 4, 5, 6, 7, 9, 10, 33, 128, 129, MOST_STRIDE};
   t->stride = stride ? stride : strides[round % 13];
   t->n = round < 3 ? round : below((round % 20 == 19 ? 200000 : round % 3 ? 12000 : 100) / t->stride + 3);
   t->room = may_list && below(4) ? 2 * t->n : t->n;
@@ -95,95 +95,110 @@ static void end(trial_t *t)
 }
 
 // Holds the call against the statement, which is run on the host's in and out for each i, e and k.
-#define HOLDS(type, stride_value, may_list, call, statement)                             \
-  for (int round = 0; round < (stride_value ? N_TRIALS / 3 : N_TRIALS); round++) {       \
-    trial_t t;                                                                           \
-    begin(&t, round, stride_value, may_list, sizeof(type));                              \
-    OK(call);                                                                            \
-    __attribute__((unused)) __typeof__(type) *in = t.in.expected, *out = t.out.expected; \
-    for (int64_t i = 0, s = t.stride; i < t.n; i++)                                      \
-      for (int64_t e = element(&t, i), k = 0; k < s && e >= 0; k++)                      \
-        (statement);                                                                     \
-    end(&t);                                                                             \
-  }
+#define HOLDS(type, stride_value, may_list, call, statement)                               \
+  do {                                                                                     \
+    for (int round = 0; round < (stride_value ? N_TRIALS / 3 : N_TRIALS); round++) {       \
+      trial_t t;                                                                           \
+      begin(&t, round, stride_value, may_list, sizeof(type));                              \
+      OK(call);                                                                            \
+      __attribute__((unused)) __typeof__(type) *in = t.in.expected, *out = t.out.expected; \
+      for (int64_t i = 0, s = t.stride; i < t.n; i++)                                      \
+        for (int64_t e = element(&t, i), k = 0; k < s && e >= 0; k++)                      \
+          (statement);                                                                     \
+      end(&t);                                                                             \
+    }                                                                                      \
+  } while (0)
 
 #define IN t.in.data
 #define OUT t.out.data
 #define TENSOR ((const cs_real_t(*)[3])t.ref)
 
-TEST(constants){HOLDS(uint8_t, 1, false, cs_array_bool_fill_true(t.n, OUT), out[i] = 1)
-                    HOLDS(uint8_t, 1, false, cs_array_bool_fill_false(t.n, OUT), out[i] = 0)
-                        HOLDS(cs_flag_t, 1, false, cs_array_flag_fill_zero(t.n, OUT), out[i] = 0)
-                            HOLDS(cs_lnum_t, 1, false, cs_array_lnum_fill_zero(t.n, OUT), out[i] = 0)
-                                HOLDS(int, 1, false, cs_array_int_fill_zero(t.n, OUT), out[i] = 0)
-                                    HOLDS(double, 1, false, cs_array_real_fill_zero(t.n, OUT), out[i] = 0)}
+TEST(constants)
+{
+  HOLDS(uint8_t, 1, false, cs_array_bool_fill_true(t.n, OUT), out[i] = 1);
+  HOLDS(uint8_t, 1, false, cs_array_bool_fill_false(t.n, OUT), out[i] = 0);
+  HOLDS(cs_flag_t, 1, false, cs_array_flag_fill_zero(t.n, OUT), out[i] = 0);
+  HOLDS(cs_lnum_t, 1, false, cs_array_lnum_fill_zero(t.n, OUT), out[i] = 0);
+  HOLDS(int, 1, false, cs_array_int_fill_zero(t.n, OUT), out[i] = 0);
+  HOLDS(double, 1, false, cs_array_real_fill_zero(t.n, OUT), out[i] = 0);
+}
 
-TEST(integers){
-    HOLDS(cs_lnum_t, 1, false, cs_array_lnum_set_value(t.n, -7, OUT), out[i] = -7)
-        HOLDS(int, 1, false, cs_array_int_set_value(t.n, INT32_MAX, OUT), out[i] = INT32_MAX)
-            HOLDS(cs_lnum_t, 1, true, cs_array_lnum_set_value_on_subset(t.n, t.ids, INT32_MIN, OUT), out[e] = INT32_MIN)
-                HOLDS(int, 1, true, cs_array_int_set_value_on_subset(t.n, t.ids, 123456789, OUT), out[e] = 123456789)
-                    HOLDS(cs_lnum_t, 1, false, cs_array_lnum_copy(t.n, IN, OUT), out[i] = in[i])}
+TEST(integers)
+{
+  HOLDS(cs_lnum_t, 1, false, cs_array_lnum_set_value(t.n, -7, OUT), out[i] = -7);
+  HOLDS(int, 1, false, cs_array_int_set_value(t.n, INT32_MAX, OUT), out[i] = INT32_MAX);
+  HOLDS(cs_lnum_t, 1, true, cs_array_lnum_set_value_on_subset(t.n, t.ids, INT32_MIN, OUT), out[e] = INT32_MIN);
+  HOLDS(int, 1, true, cs_array_int_set_value_on_subset(t.n, t.ids, 123456789, OUT), out[e] = 123456789);
+  HOLDS(cs_lnum_t, 1, false, cs_array_lnum_copy(t.n, IN, OUT), out[i] = in[i]);
+}
 
-TEST(values){
-    HOLDS(double, 0, false, cs_array_real_set_value(t.n, t.stride, t.ref, OUT), out[i * s + k] = t.ref[k])
-        HOLDS(double, 0, false, cs_array_set_value_real(t.n, t.stride, t.ref[0], OUT), out[i * s + k] = t.ref[0])
-            HOLDS(double, 1, false, cs_array_real_set_scalar(t.n, t.ref[0], OUT), out[i] = t.ref[0])
-                HOLDS(double, 3, false, cs_array_real_set_vector(t.n, t.ref, OUT), out[i * s + k] = t.ref[k])
-                    HOLDS(double, 9, false, cs_array_real_set_tensor(t.n, TENSOR, OUT), out[i * s + k] = t.ref[k])
-                        HOLDS(double, 0, true, cs_array_real_set_value_on_subset(t.n, t.stride, t.ids, t.ref, OUT),
-                              out[e * s + k] = t.ref[k])
-                            HOLDS(double, 1, true, cs_array_real_set_scalar_on_subset(t.n, t.ids, t.ref[0], OUT),
-                                  out[e] = t.ref[0])
-                                HOLDS(double, 3, true, cs_array_real_set_vector_on_subset(t.n, t.ids, t.ref, OUT),
-                                      out[e * s + k] = t.ref[k])
-                                    HOLDS(double, 9, true, cs_array_real_set_tensor_on_subset(t.n, t.ids, TENSOR, OUT),
-                                          out[e * s + k] = t.ref[k])}
+TEST(values)
+{
+  HOLDS(double, 0, false, cs_array_real_set_value(t.n, t.stride, t.ref, OUT), out[i * s + k] = t.ref[k]);
+  HOLDS(double, 0, false, cs_array_set_value_real(t.n, t.stride, t.ref[0], OUT), out[i * s + k] = t.ref[0]);
+  HOLDS(double, 1, false, cs_array_real_set_scalar(t.n, t.ref[0], OUT), out[i] = t.ref[0]);
+  HOLDS(double, 3, false, cs_array_real_set_vector(t.n, t.ref, OUT), out[i * s + k] = t.ref[k]);
+  HOLDS(double, 9, false, cs_array_real_set_tensor(t.n, TENSOR, OUT), out[i * s + k] = t.ref[k]);
+  HOLDS(double, 0, true, cs_array_real_set_value_on_subset(t.n, t.stride, t.ids, t.ref, OUT),
+        out[e * s + k] = t.ref[k]);
+  HOLDS(double, 1, true, cs_array_real_set_scalar_on_subset(t.n, t.ids, t.ref[0], OUT), out[e] = t.ref[0]);
+  HOLDS(double, 3, true, cs_array_real_set_vector_on_subset(t.n, t.ids, t.ref, OUT), out[e * s + k] = t.ref[k]);
+  HOLDS(double, 9, true, cs_array_real_set_tensor_on_subset(t.n, t.ids, TENSOR, OUT), out[e * s + k] = t.ref[k]);
+}
 
 #define WEIGHED (out[e * s + k] = in[e] * t.ref[k])
 
-TEST(weights){
-    HOLDS(double, 0, false, cs_array_real_set_wvalue(t.n, t.stride, t.ref, IN, OUT),
-          WEIGHED) HOLDS(double, 1, false, cs_array_real_set_wscalar(t.n, t.ref[0], IN, OUT), WEIGHED)
-        HOLDS(double, 3, false, cs_array_real_set_wvector(t.n, t.ref, IN, OUT), WEIGHED)
-            HOLDS(double, 0, true, cs_array_real_set_wvalue_on_subset(t.n, t.stride, t.ids, t.ref, IN, OUT), WEIGHED)
-                HOLDS(double, 1, true, cs_array_real_set_wscalar_on_subset(t.n, t.ids, t.ref[0], IN, OUT), WEIGHED)
-                    HOLDS(double, 3, true, cs_array_real_set_wvector_on_subset(t.n, t.ids, t.ref, IN, OUT), WEIGHED)}
+TEST(weights)
+{
+  HOLDS(double, 0, false, cs_array_real_set_wvalue(t.n, t.stride, t.ref, IN, OUT), WEIGHED);
+  HOLDS(double, 1, false, cs_array_real_set_wscalar(t.n, t.ref[0], IN, OUT), WEIGHED);
+  HOLDS(double, 3, false, cs_array_real_set_wvector(t.n, t.ref, IN, OUT), WEIGHED);
+  HOLDS(double, 0, true, cs_array_real_set_wvalue_on_subset(t.n, t.stride, t.ids, t.ref, IN, OUT), WEIGHED);
+  HOLDS(double, 1, true, cs_array_real_set_wscalar_on_subset(t.n, t.ids, t.ref[0], IN, OUT), WEIGHED);
+  HOLDS(double, 3, true, cs_array_real_set_wvector_on_subset(t.n, t.ids, t.ref, IN, OUT), WEIGHED);
+}
 
-TEST(copies){HOLDS(double, 1, false, cs_array_real_copy(t.n, IN, OUT), out[i] = in[i])
-                 HOLDS(double, 0, true, cs_array_real_copy_subset(t.n, t.stride, t.ids, -1, IN, OUT),
-                       out[i * s + k] = in[i * s + k])
-                     HOLDS(double, 0, true, cs_array_real_copy_subset(t.n, t.stride, t.ids, 0, IN, OUT),
-                           out[i * s + k] = in[e * s + k])
-                         HOLDS(double, 0, true, cs_array_real_copy_subset(t.n, t.stride, t.ids, 1, IN, OUT),
-                               out[e * s + k] = in[i * s + k])
-                             HOLDS(double, 0, true, cs_array_real_copy_subset(t.n, t.stride, t.ids, 2, IN, OUT),
-                                   out[e * s + k] = in[e * s + k])}
+TEST(copies)
+{
+  HOLDS(double, 1, false, cs_array_real_copy(t.n, IN, OUT), out[i] = in[i]);
+  HOLDS(double, 0, true, cs_array_real_copy_subset(t.n, t.stride, t.ids, -1, IN, OUT), out[i * s + k] = in[i * s + k]);
+  HOLDS(double, 0, true, cs_array_real_copy_subset(t.n, t.stride, t.ids, 0, IN, OUT), out[i * s + k] = in[e * s + k]);
+  HOLDS(double, 0, true, cs_array_real_copy_subset(t.n, t.stride, t.ids, 1, IN, OUT), out[e * s + k] = in[i * s + k]);
+  HOLDS(double, 0, true, cs_array_real_copy_subset(t.n, t.stride, t.ids, 2, IN, OUT), out[e * s + k] = in[e * s + k]);
+}
 
-TEST(arithmetic){HOLDS(double, 0, true, cs_array_real_scale(t.n, t.stride, t.ids, 0.3, OUT), out[e * s + k] *= 0.3)
-                     HOLDS(double, 1, false, cs_array_real_padd(t.n, IN, OUT), out[i] += in[i])
-                         HOLDS(double, 1, false, cs_axpy(t.n, 0.3, IN, OUT), out[i] += 0.3 * in[i])
-                             HOLDS(double, 1, false, cs_axpy(t.n, 0.3, OUT, OUT), out[i] += 0.3 * out[i])}
+TEST(arithmetic)
+{
+  HOLDS(double, 0, true, cs_array_real_scale(t.n, t.stride, t.ids, 0.3, OUT), out[e * s + k] *= 0.3);
+  HOLDS(double, 1, false, cs_array_real_padd(t.n, IN, OUT), out[i] += in[i]);
+  HOLDS(double, 1, false, cs_axpy(t.n, 0.3, IN, OUT), out[i] += 0.3 * in[i]);
+  HOLDS(double, 1, false, cs_axpy(t.n, 0.3, OUT, OUT), out[i] += 0.3 * out[i]);
+}
 
 // The reference values are the bits of doubles, read as the type.
 #define HOLDS_ON_A_STREAM(suffix, type)                                                                        \
   HOLDS(type, 0, false,                                                                                        \
         cs_arrays_set_value##suffix(NULL, t.n, t.stride, (void *)t.ref, 2, (__typeof__(type) *[]){IN, OUT}),   \
         (memcpy(&in[i * s + k], (char *)t.ref + k * (int)sizeof(type), sizeof(type)),                          \
-         memcpy(&out[i * s + k], &in[i * s + k], sizeof(type))))                                               \
+         memcpy(&out[i * s + k], &in[i * s + k], sizeof(type))));                                              \
   HOLDS(type, 0, false, cs_arrays_set_scalar##suffix(NULL, t.n, t.stride, -3, 1, (__typeof__(type) *[]){OUT}), \
-        out[i * s + k] = -3)                                                                                   \
+        out[i * s + k] = -3);                                                                                  \
   HOLDS(type, 1, false, cs_array_copy##suffix(NULL, t.n, IN, OUT), memcpy(&out[i], &in[i], sizeof(type)))
 
-TEST(each_type_on_a_stream){HOLDS_ON_A_STREAM(, double) HOLDS_ON_A_STREAM(_f32, float) HOLDS_ON_A_STREAM(_i32, int32_t)
-                                HOLDS_ON_A_STREAM(_i64, int64_t)}
+TEST(each_type_on_a_stream)
+{
+  HOLDS_ON_A_STREAM(, double);
+  HOLDS_ON_A_STREAM(_f32, float);
+  HOLDS_ON_A_STREAM(_i32, int32_t);
+  HOLDS_ON_A_STREAM(_i64, int64_t);
+}
 
 TEST(any_number_of_arrays)
 {
-  enum { MOST = 300, N = 37 };
+  enum { MOST = 300, N = 97 }; // enough for threads, whose shares end inside arrays
   const double ref[3] = {1, -2, 3};
   cs_set_stream(test_stream);
-  for (const int *n_arrays = (const int[]){8, 9, MOST, 0}; *n_arrays; n_arrays++) {
+  for (const int *n_arrays = (const int[]){8, 9, MOST - 1, 0}; *n_arrays; n_arrays++) {
     array_t arrays[MOST];
     double *list[MOST];
     for (int j = 0; j < *n_arrays; j++) {

@@ -53,6 +53,7 @@ TEST(templates_take_any_type_and_stride)
   check_templates<double, 3>();
   check_templates<float, 6>();
   check_templates<int, 40>();
+  check_templates<char, 130>();
   check_templates<short, 5>();
   check_templates<char, 9>();
 
@@ -141,6 +142,14 @@ TEST(a_callers_graph_captures_the_stream_calls)
   CUDA(cudaGraphDestroy(graph));
   cs_stream_destroy(stream);
   CUDA(cudaStreamDestroy(queue));
+}
+
+TEST(the_default_stream_is_known_by_its_other_name)
+{
+  cs_stream_t *stream;
+  OK(cs_stream_wrap(cudaStreamLegacy, &stream));
+  CU_ASSERT(cs_stream_cuda(stream) == nullptr);
+  cs_stream_destroy(stream);
 }
 
 static size_t unused_bytes()

@@ -70,25 +70,30 @@ TEST(one_ranks_error_is_everyones)
   FAILS(cs_parall_max(1, (cs_datatype_t)99, x), CS_ERROR_ARGUMENT, "datatype 99");
   FAILS(cs_parall_bcast(cs_n_ranks(), 1, CS_DOUBLE, x), CS_ERROR_ARGUMENT, "root_rank is");
   FAILS(cs_parall_counter(NULL, -1), CS_ERROR_ARGUMENT, "n is -1");
+  FAILS(cs_parall_sum(last ? -1 : 100, CS_DOUBLE, x), CS_ERROR_ARGUMENT, "n is -1");
+  if (cs_n_ranks() > 1)
+    FAILS(cs_parall_sum(last ? 1 : 100, CS_DOUBLE, x), CS_ERROR_ARGUMENT, "the ranks differ");
   OK(cs_parall_min(0, CS_DOUBLE, NULL));
 }
 
-// Each rank gives its number and 1, on the device.
-#define HOLDS(type, call, expected_of_numbers, expected_of_ones)                                  \
-  do {                                                                                            \
-    CS_SCRATCH(device, test_stream);                                                              \
-    __typeof__(type) values[2] = {(type)(cs_rank() + 1), 1}, *val;                                \
-    OK(cs_arena_new_copy(&device, 2, sizeof *val, &val, values));                                 \
-    OK(call);                                                                                     \
-    OK(cs_fetch(test_stream, values, val, sizeof values));                                        \
-    CU_ASSERT(values[0] == (type)(expected_of_numbers) && values[1] == (type)(expected_of_ones)); \
-  } while (0)
+// Each rank gives its number, then -1s, on the device. Few values and many take different ways.
+#define HOLDS(type, call, expected_of_numbers, expected_of_rest)                                          \
+  for (int count = 2; count < 300; count += 200) {                                                        \
+    CS_SCRATCH(device, test_stream);                                                                      \
+    __typeof__(type) values[300] = {(type)(cs_rank() + 1)}, *val;                                         \
+    for (int k = 1; k < count; k++)                                                                       \
+      values[k] = (type)-1;                                                                               \
+    OK(cs_arena_new_copy(&device, count, sizeof *val, &val, values));                                     \
+    OK(call);                                                                                             \
+    OK(cs_fetch(test_stream, values, val, (size_t)count * sizeof *val));                                  \
+    CU_ASSERT(values[0] == (type)(expected_of_numbers) && values[count - 1] == (type)(expected_of_rest)); \
+  }
 
-#define HOLDS_FOR_TYPE(type, datatype)                       \
-  HOLDS(type, cs_parall_sum(2, datatype, val), triangle, n); \
-  HOLDS(type, cs_parall_min(2, datatype, val), 1, 1);        \
-  HOLDS(type, cs_parall_max(2, datatype, val), n, 1);        \
-  HOLDS(type, cs_parall_bcast(n - 1, 2, datatype, val), n, 1)
+#define HOLDS_FOR_TYPE(type, datatype)                            \
+  HOLDS(type, cs_parall_sum(count, datatype, val), triangle, -n); \
+  HOLDS(type, cs_parall_min(count, datatype, val), 1, -1);        \
+  HOLDS(type, cs_parall_max(count, datatype, val), n, -1);        \
+  HOLDS(type, cs_parall_bcast(n - 1, count, datatype, val), n, -1)
 
 TEST(each_operation_on_each_type)
 {
@@ -102,25 +107,64 @@ TEST(each_operation_on_each_type)
   HOLDS_FOR_TYPE(int64_t, CS_INT64);
   HOLDS_FOR_TYPE(uint32_t, CS_UINT32);
   HOLDS_FOR_TYPE(uint64_t, CS_UINT64);
-  HOLDS(cs_gnum_t, cs_parall_counter(val, 2), triangle, n);
-  HOLDS(cs_lnum_t, cs_parall_counter_max(val, 2), n, 1);
+  HOLDS(cs_gnum_t, cs_parall_counter(val, count), triangle, -n);
+  HOLDS(cs_lnum_t, cs_parall_counter_max(val, count), n, -1);
+}
+
+static void check_sums(int n)
+{
+  static double own[3 * N], expected[3 * N];
+  for (int k = 0; k < n; k++) {
+    for (int rank = 0; rank < cs_n_ranks(); rank++)
+      x[rank] = k % 50 == 5 && rank == 1 ? -HUGE_VAL : ldexp(test_uniform(-1, 1), k % 70 * rank);
+    own[k] = x[cs_rank()];
+    expected[k] = cs_sum(cs_n_ranks(), x);
+  }
+  OK(cs_parall_sum(n, CS_REAL_TYPE, own));
+  CU_ASSERT(memcmp(own, expected, (size_t)n * sizeof *own) == 0);
 }
 
 TEST(sums_over_ranks_are_those_of_one_array)
 {
-  enum { N_VALUES = 600 };
-  double own[N_VALUES], expected[N_VALUES];
-  for (int k = 0; k < N_VALUES; k++) {
-    for (int rank = 0; rank < cs_n_ranks(); rank++)
-      x[rank] = ldexp(test_uniform(-1, 1), k % 70 * rank);
-    own[k] = x[cs_rank()];
-    expected[k] = cs_sum(cs_n_ranks(), x);
-  }
-  OK(cs_parall_sum(N_VALUES, CS_REAL_TYPE, own));
-  for (int k = 0; k < N_VALUES; k++)
-    CU_ASSERT(own[k] == expected[k]);
+  for (const int *n = (const int[]){1, 6, 7, 600, 3 * N, 0}; *n; n++)
+    check_sums(*n);
+}
 
-  double most = cs_rank() == 1 ? NAN : -1.0 - cs_rank();
-  OK(cs_parall_max(1, CS_DOUBLE, &most));
-  CU_ASSERT(most == -1);
+TEST(extremes_over_ranks_keep_signs_and_pass_over_nan)
+{
+  for (int n = 2; n < 300; n += 200) {
+    x[0] = cs_rank() == 1 ? NAN : -1.0 - cs_rank();
+    x[1] = cs_rank() % 2 ? -0.0 : 0;
+    OK(cs_parall_max(n, CS_DOUBLE, x));
+    CU_ASSERT(x[0] == -1 && !signbit(x[1]));
+    int32_t least[300] = {1 - cs_rank()};
+    OK(cs_parall_min(n, CS_INT32, least));
+    CU_ASSERT(least[0] == 2 - cs_n_ranks());
+  }
+}
+
+TEST(pinned_values_are_taken_after_the_work_that_writes_them)
+{
+  double *ones, *sum;
+  cs_set_stream(test_stream);
+  OK(CS_ALLOC(NULL, CS_MEMORY_DEVICE, ones, N));
+  OK(CS_ALLOC_FROM(NULL, CS_MEMORY_PINNED, sum, 1, &(double){0}));
+  OK(cs_array_real_set_scalar(N, 1, ones));
+  OK(cs_sum_async(NULL, N, ones, sum));
+  OK(cs_parall_sum(1, CS_DOUBLE, sum));
+  CU_ASSERT(*sum == N * cs_n_ranks());
+  OK(cs_free(NULL, ones));
+  OK(cs_free(NULL, sum));
+}
+
+TEST(an_intercommunicator_is_refused)
+{
+  if (cs_n_ranks() == 1)
+    return;
+  MPI_Comm half, both;
+  MPI_Comm_split(MPI_COMM_WORLD, cs_rank() % 2, 0, &half);
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - cs_rank() % 2, 0, &both);
+  FAILS(cs_set_comm(both), CS_ERROR_ARGUMENT, "intercommunicator");
+  MPI_Comm_free(&both);
+  MPI_Comm_free(&half);
 }

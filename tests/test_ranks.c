@@ -22,6 +22,15 @@ TEST(an_error_on_one_rank_reaches_all)
   CU_ASSERT(count == cs_n_ranks());
 }
 
+// The others are elsewhere, as they would be in an exchange: to wait for them would hang.
+TEST(a_rank_that_fails_alone_does_not_wait)
+{
+  if (cs_rank() == 0)
+    FAILS(CS_COLLECTIVE(cs_fail_alone(CS_ERROR_DEVICE, "lost")), CS_ERROR_DEVICE, "lost");
+  MPI_Barrier(MPI_COMM_WORLD);
+  FAILS(CS_COLLECTIVE(cs_rank() == 0 ? cs_fail(CS_ERROR_INPUT, "shared") : CS_OK), CS_ERROR_INPUT, "shared");
+}
+
 TEST(routes_deliver_and_answer_in_order)
 {
   CS_SCRATCH(arena, NULL);

@@ -258,6 +258,23 @@ TEST(extremes_pass_over_nan_and_sums_carry_it)
   CU_ASSERT(r[MIN][2] == HUGE_VAL && r[MAX][2] == -HUGE_VAL && r[MIN][3] == HUGE_VAL && isnan(r[SUM][3]));
 }
 
+TEST(a_component_that_is_not_finite_spares_the_others)
+{
+  enum { N = 3001, DIM = 5 };
+  static double v[N][DIM];
+  for (int i = 0; i < N * DIM; i++)
+    v[i / DIM][i % DIM] = 1 + i % DIM;
+  v[700][1] = NAN;
+  v[701][2] = 0x1p60;
+  v[702][2] = -0x1p60;
+  v[1500][3] = -HUGE_VAL;
+  CS_SCRATCH(device, test_stream);
+  cs_set_stream(test_stream);
+  double sums[DIM];
+  OK(cs_array_reduce_sum_l(N, DIM, NULL, on_device(&device, 1, sizeof v, v), sums));
+  CU_ASSERT(sums[0] == N && isnan(sums[1]) && sums[2] == 3 * (N - 2) && sums[3] == -HUGE_VAL && sums[4] == 5 * N);
+}
+
 enum { XX, YY, XY, XZ, YZ, XXY, N_DOTS };
 
 static void check_dots(cs_lnum_t n, const double *x, const double *y, const double *z, const double dots[N_DOTS])

@@ -21,7 +21,7 @@ constexpr int BLOCK = 256;
 constexpr int FILL_ROUNDS = 4; // stores of a thread
 constexpr int LINE = 128;      // bytes
 constexpr int ANY_STRIDE = 0;
-constexpr int MAX_VALUES = 32;  // that travel with a launch
+constexpr int MAX_VALUES = 128; // that travel with a launch
 constexpr int MAX_ARRAYS = 256; // of one launch
 
 // From sm_90 on, a kernel can be set up while the one before it in the stream ends, which saves over a microsecond.
@@ -102,14 +102,22 @@ __global__ __launch_bounds__(BLOCK) void fill_kernel(const __grid_constant__ fil
   T *array = args.arrays[blockIdx.y];
   const place_t place = (place_t{blockIdx.x % stride} * BLOCK + threadIdx.x) * length;
 
+  // Lanes that read different arguments take turns, so the block reads each only once.
+  __shared__ __align__(16) char room[MAX_VALUES * sizeof(T)];
+  T *element = reinterpret_cast<T *>(room);
+  if constexpr (STRIDE != 1) {
+    if (threadIdx.x < stride && stride <= MAX_VALUES)
+      element[threadIdx.x] = args.values[threadIdx.x];
+    __syncthreads();
+  }
+
   pack<T> values;
   unsigned component = unsigned((place + place_t{stride - 1} * lead(array)) % stride); // of place - lead
 #pragma unroll
-  for (int k = 0; k < length; k++, component = component + 1 == stride ? 0 : component + 1) {
-    values.scalar[k] = args.values[component % MAX_VALUES];
-    if (stride > MAX_VALUES)
-      values.scalar[k] = (array - stride)[component];
-  }
+  for (int k = 0; k < length; k++, component = component + 1 == stride ? 0 : component + 1)
+    values.scalar[k] = STRIDE == 1           ? args.values[0]
+                       : stride > MAX_VALUES ? (array - stride)[component]
+                                             : element[component];
 
   const int64_t step = int64_t{stride} * BLOCK * length;
   const int64_t first = blockIdx.x / stride * step * FILL_ROUNDS + int64_t(place) - lead(array);
@@ -173,8 +181,7 @@ template <class T> __global__ __launch_bounds__(BLOCK) void copy_kernel(int64_t 
 
 } // namespace cs::array
 
-/** Sets every element of each array, in one launch: to the stride values at ref_val, on the host, or all to a scalar.
- */
+/** Sets every element of each array: to the stride values at ref_val, on the host, or all to a scalar. */
 template <class T, size_t stride = 1, class Value, class... Arrays>
 cudaError_t cs_arrays_set_value(cudaStream_t stream, int64_t n_elts, Value ref_val, Arrays *...arrays)
 {

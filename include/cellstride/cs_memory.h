@@ -44,7 +44,7 @@ CS_API cs_status_t cs_pool_trim(void);
 /**
  * Waits for all work and frees what the library holds for itself. Returns how many arrays, streams and events the
  * caller has not freed, and reports them on stderr; they stay valid. No other thread may be in a call, and no mesh,
- * matrix or flow may be alive. The library can be used again afterwards.
+ * matrix or flow may be alive. Where the ranks use NCCL, all must call it. The library can be used again afterwards.
  */
 CS_API int cs_finalize(void);
 

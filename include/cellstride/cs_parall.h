@@ -14,6 +14,7 @@ CS_API int cs_n_threads(void);
 
 /*
  * code_saturne's calls on n values, in place, on the host or a GPU. Collective; on one rank they do nothing.
+ * The ranks must give the same n, datatype and root_rank.
  * Sums of floating-point values do not depend on the order of the ranks, and minima and maxima pass over NaN.
  */
 CS_API cs_status_t cs_parall_counter(cs_gnum_t cpt[], int n);

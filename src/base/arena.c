@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "base/gpu.h"
+#include "base/object.h"
 
 enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
@@ -64,9 +65,8 @@ static cs_memory_t memory_of(const cs_arena_t *arena)
 
 cs_status_t cs_arena_new(cs_arena_t *arena, int64_t count, size_t size, void *array)
 {
-  cs_block_t *block = calloc(1, sizeof *block);
-  if (!block)
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  cs_block_t *block;
+  CS_NEW_OBJECT(block);
   const cs_status_t status = cs_memory_take(arena->stream, memory_of(arena), count, size, &block->data);
   if (status != CS_OK) {
     free(block);

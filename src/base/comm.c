@@ -1,11 +1,13 @@
 #include "base/comm.h"
 
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "cellstride/cs_mpi.h"
 
 static MPI_Comm own = MPI_COMM_NULL;
+static atomic_int own_rank, own_size;
 
 static bool mpi_is_running(void)
 {
@@ -15,26 +17,33 @@ static bool mpi_is_running(void)
   return started && !ended;
 }
 
-// Good for questions that send no message.
-static MPI_Comm group(void)
+static void note_place(MPI_Comm comm)
 {
-  return own == MPI_COMM_NULL ? MPI_COMM_WORLD : own;
+  int number;
+  MPI_Comm_rank(comm, &number);
+  own_rank = number;
+  MPI_Comm_size(comm, &number);
+  own_size = number;
+}
+
+// Any thread may ask, at any of MPI's thread levels, once one has.
+static bool has_ranks(void)
+{
+  if (!mpi_is_running())
+    return false;
+  if (own_size == 0)
+    note_place(MPI_COMM_WORLD);
+  return true;
 }
 
 int cs_rank(void)
 {
-  int rank = 0;
-  if (mpi_is_running())
-    MPI_Comm_rank(group(), &rank);
-  return rank;
+  return has_ranks() ? own_rank : 0;
 }
 
 int cs_n_ranks(void)
 {
-  int n_ranks = 1;
-  if (mpi_is_running())
-    MPI_Comm_size(group(), &n_ranks);
-  return n_ranks;
+  return has_ranks() ? own_size : 1;
 }
 
 static void adopt(MPI_Comm comm)
@@ -43,6 +52,7 @@ static void adopt(MPI_Comm comm)
     MPI_Comm_free(&own);
   MPI_Comm_dup(comm, &own);
   MPI_Comm_set_errhandler(own, MPI_ERRORS_ARE_FATAL);
+  note_place(own);
 }
 
 MPI_Comm cs_comm(void)
@@ -56,6 +66,9 @@ static cs_status_t set_comm(MPI_Comm comm)
 {
   CS_REQUIRE(mpi_is_running(), "MPI is not running");
   CS_REQUIRE(comm != MPI_COMM_NULL, "comm is MPI_COMM_NULL");
+  int is_inter;
+  MPI_Comm_test_inter(comm, &is_inter);
+  CS_REQUIRE(!is_inter, "comm is an intercommunicator; merge it with MPI_Intercomm_merge");
   adopt(comm);
   return CS_OK;
 }

@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -17,6 +16,7 @@ enum { TYPE_UNKNOWN, TYPE_HOST };
 static query_t *_Atomic query;
 static atomic_ullong n_searched; // of the libraries that were ever loaded
 
+struct cs_heap cs_heap;
 static atomic_bool has_pinned_own; // the caller has registered stack or heap with CUDA
 
 static int count_loads(struct dl_phdr_info *library, size_t size, void *n_loads)
@@ -59,19 +59,22 @@ static bool is_on_stack(uintptr_t address)
   return bottom <= frame && frame < address && address < bottom + stack.size;
 }
 
-// The program's static data and the heap that follows it, unless the two lie so far apart that CUDA could be between.
-static bool is_in_program(uintptr_t address)
+// The heap does not count if it lies so far from the static data that CUDA could be between.
+bool cs_is_on_stack_or_heap(uintptr_t address)
 {
-  static atomic_uintptr_t start;
-  if (!start)
-    start = getauxval(AT_PHDR);
-  const uintptr_t size = (uintptr_t)sbrk(0) - start;
-  return address - start < size && size <= UINT32_MAX;
-}
-
-bool cs_is_plainly_host(const void *address)
-{
-  return !has_pinned_own && (is_in_program((uintptr_t)address) || is_on_stack((uintptr_t)address));
+  if (has_pinned_own)
+    return false;
+  if (is_on_stack(address))
+    return true;
+  if (!cs_heap.start)
+    cs_heap.start = getauxval(AT_PHDR);
+  const uintptr_t size = (uintptr_t)sbrk(0) - cs_heap.start;
+  if (address - cs_heap.start >= size || size > UINT32_MAX)
+    return false;
+  cs_heap.size = size;
+  if (has_pinned_own) // by another thread, meanwhile
+    cs_heap.size = 0;
+  return true;
 }
 
 cs_home_t cs_home_of(const void *address, int *gpu)
@@ -80,7 +83,9 @@ cs_home_t cs_home_of(const void *address, int *gpu)
   int type = TYPE_UNKNOWN, managed = 0;
   if (query(3, attributes, (void *[]){&type, &managed, gpu}, (uintptr_t)address) != 0 || type == TYPE_UNKNOWN)
     return CS_HOME_HOST;
-  if (type == TYPE_HOST && cs_is_plainly_host(address))
+  if (type == TYPE_HOST && cs_is_plainly_host(address)) {
     has_pinned_own = true;
+    cs_heap.size = 0;
+  }
   return managed ? CS_HOME_MANAGED : type == TYPE_HOST ? CS_HOME_PINNED : CS_HOME_GPU;
 }

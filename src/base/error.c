@@ -13,8 +13,8 @@ typedef struct {
   char message[4096];
 } error_record_t;
 
+__thread struct cs_calls cs_calls;
 static _Thread_local error_record_t last;
-static _Thread_local int depth; // of public calls
 static cs_error_handler_t *_Atomic current_handler = cs_error_exit;
 
 void cs_error_record(bool shared, const char *format, ...)
@@ -30,7 +30,7 @@ void cs_error_record(bool shared, const char *format, ...)
 cs_status_t cs_agree(cs_status_t status)
 {
   const int n_ranks = cs_n_ranks();
-  if (n_ranks == 1 || (status != CS_OK && last.shared))
+  if (n_ranks == 1 || (status != CS_OK && (last.shared || cs_calls.is_alone)))
     return status;
   int culprit = status == CS_OK ? n_ranks : cs_rank();
   cs_comm_reduce(&culprit, 1, MPI_INT, MPI_MIN);
@@ -42,19 +42,12 @@ cs_status_t cs_agree(cs_status_t status)
   return last.status;
 }
 
-void cs_error_enter(void)
+void cs_error_report(const char *call, cs_status_t status)
 {
-  depth++;
-}
-
-cs_status_t cs_error_leave(const char *call, cs_status_t status)
-{
-  if (--depth > 0 || status == CS_OK)
-    return status;
+  cs_calls.is_alone = false;
   if (status != CS_ERROR_INPUT)
     cs_error_record(last.shared, "%s: %s", call, last.message);
   current_handler(status, last.message);
-  return status;
 }
 
 void cs_error_exit(cs_status_t status, const char *message)

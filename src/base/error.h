@@ -19,6 +19,10 @@ CS_BEGIN_DECLS
 // The same, for an error that every rank finds at the same point.
 #define cs_fail_together(status, ...) (cs_error_record(true, __VA_ARGS__), (cs_status_t)(status))
 
+// The same, for an error that can strike in the middle of an exchange, where the other ranks will come to no cs_agree.
+// They are not told of it, and the default handler aborts them.
+#define cs_fail_alone(status, ...) (cs_calls.is_alone = true, cs_fail(status, __VA_ARGS__))
+
 // Returns CS_ERROR_ARGUMENT from the calling function unless the condition holds.
 #define CS_REQUIRE(condition, ...)                    \
   do {                                                \
@@ -39,7 +43,25 @@ cs_status_t cs_agree(cs_status_t status);
 
 // The arguments may include cs_last_error(), to put a place before a cause.
 __attribute__((format(printf, 2, 3))) void cs_error_record(bool shared, const char *format, ...);
-void cs_error_enter(void);
-cs_status_t cs_error_leave(const char *call, cs_status_t status);
+
+// This thread's public calls that are under way.
+extern __thread struct cs_calls {
+  int depth;
+  bool is_alone;
+} cs_calls __attribute__((visibility("hidden")));
+
+void cs_error_report(const char *call, cs_status_t status);
+
+static inline void cs_error_enter(void)
+{
+  cs_calls.depth++;
+}
+
+static inline cs_status_t cs_error_leave(const char *call, cs_status_t status)
+{
+  if (--cs_calls.depth == 0 && status != CS_OK)
+    cs_error_report(call, status);
+  return status;
+}
 
 CS_END_DECLS

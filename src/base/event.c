@@ -1,9 +1,9 @@
 #include "base/event.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #include "base/gpu.h"
+#include "base/object.h"
 
 struct cs_event {
   void *on_gpu; // a cudaEvent_t; an event of the host has happened already
@@ -16,21 +16,18 @@ int cs_n_events(void)
   return n_events;
 }
 
-static cs_status_t record(cs_stream_t *stream, cs_event_t **result)
+static cs_status_t build(cs_stream_t *stream, cs_event_t **event)
 {
-  CS_REQUIRE(result, "event is NULL");
-  *result = NULL;
   CS_TRY(cs_stream_resolve(&stream));
-  cs_event_t *event = calloc(1, sizeof *event);
-  if (!event)
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
+  CS_NEW_OBJECT(*event);
   n_events++;
-  const cs_status_t status = stream->on_gpu ? CS_GPU(cs_gpu_event_record(stream, &event->on_gpu)) : CS_OK;
-  if (status == CS_OK)
-    *result = event;
-  else
-    cs_event_destroy(event);
-  return status;
+  return stream->on_gpu ? CS_GPU(cs_gpu_event_record(stream, &(*event)->on_gpu)) : CS_OK;
+}
+
+static cs_status_t record(cs_stream_t *stream, cs_event_t **event)
+{
+  CS_REQUIRE(event, "event is NULL");
+  return CS_MAKE(event, cs_event_destroy, build(stream, event));
 }
 
 cs_status_t cs_event_record(cs_stream_t *stream, cs_event_t **event)

@@ -35,9 +35,8 @@ static cs_status_t fill_placed(cs_place_t *place, cs_stream_t **stream, const pa
   const void *values = pattern->scalar ? pattern->scalar : pattern->ref_val.data;
   if (*stream)
     return CS_GPU(cs_gpu_fill(*stream, pattern->scalar_size, size, stride, values, n_arrays, arrays));
-  for (int j = 0; j < n_arrays; j++)
-    cs_host_fill(pattern->scalar ? size : pattern->n_elts.value, (size_t)stride * pattern->scalar_size, values,
-                 arrays[j]);
+  cs_host_fill(pattern->scalar ? size : pattern->n_elts.value, (size_t)stride * pattern->scalar_size, values, n_arrays,
+               arrays);
   return CS_OK;
 }
 
@@ -48,7 +47,8 @@ static cs_status_t fill_many(cs_stream_t *stream, const pattern_t *pattern, int 
   if (pattern->n_elts.value == 0 || n_arrays == 0)
     return CS_OK;
   void *const *arrays = list;
-  cs_place_t place = {0};
+  cs_place_t place;
+  cs_place_start(&place);
   CS_TRY(cs_place_require_host(&place, CS_ARGUMENT(arrays)));
   for (int j = 0; j < n_arrays; j++)
     if (cs_place_add(&place, (cs_argument_t){j ? "another array" : "arrays[0]", arrays[j]}, pattern->scalar_size)) {
@@ -64,7 +64,8 @@ static cs_status_t fill_one(const pattern_t *pattern, void *a)
   CS_TRY(check_counts(pattern));
   if (pattern->n_elts.value == 0)
     return CS_OK;
-  cs_place_t place = {0};
+  cs_place_t place;
+  cs_place_start(&place);
   cs_stream_t *stream = NULL;
   CS_TRY(cs_place_add(&place, CS_ARGUMENT(a), pattern->scalar_size));
   CS_TRY(fill_placed(&place, &stream, pattern, 1, &a));
@@ -78,7 +79,8 @@ cs_status_t cs_copy(cs_stream_t *stream, bool complete, size_t scalar_size, int6
   CS_REQUIRE(size <= PTRDIFF_MAX / 8, "size is %lld, more than any memory holds", (long long)size);
   if (size == 0)
     return CS_OK;
-  cs_place_t place = {0};
+  cs_place_t place;
+  cs_place_start(&place);
   CS_TRY(cs_place_add(&place, src, scalar_size));
   CS_TRY(cs_place_add(&place, dest, scalar_size));
   CS_TRY(cs_place_choose(&place, &stream));

@@ -16,9 +16,10 @@ enum {
 };
 
 typedef struct {
+  int64_t n_elts;
   size_t bytes; // of an element
   const char *source;
-  char *dest;
+  void *const *arrays;
   bool past_caches;
 } job_t;
 
@@ -63,13 +64,17 @@ static void repeat_bytes(size_t total, size_t bytes, const char *element, char *
 
 static bool has_own_loop(size_t bytes)
 {
-  return bytes == sizeof(int32_t) || bytes == sizeof(cs_real_t) || bytes == sizeof(cs_real_3_t) ||
-         bytes == sizeof(cs_real_6_t) || bytes == sizeof(cs_real_33_t);
+  return bytes == sizeof(int32_t) || bytes == sizeof(cs_real_t) || bytes == sizeof(cs_real_t[2]) ||
+         bytes == sizeof(cs_real_3_t) || bytes == sizeof(cs_real_6_t) || bytes == sizeof(cs_real_33_t);
 }
 
 CS_VECTORIZED static void repeat(size_t n, size_t bytes, const char *element, char *dest)
 {
   switch (bytes) {
+  case sizeof(char):
+  case sizeof(short):
+    memset(dest, *element, n * bytes);
+    break;
   case sizeof(int32_t): {
     int32_t word;
     memcpy(&word, element, sizeof word);
@@ -79,6 +84,9 @@ CS_VECTORIZED static void repeat(size_t n, size_t bytes, const char *element, ch
   }
   case sizeof(cs_real_t):
     repeat_words(n, 1, element, dest);
+    break;
+  case sizeof(cs_real_t[2]):
+    repeat_words(n, 2, element, dest);
     break;
   case sizeof(cs_real_3_t):
     repeat_words(n, 3, element, dest);
@@ -94,13 +102,13 @@ CS_VECTORIZED static void repeat(size_t n, size_t bytes, const char *element, ch
   }
 }
 
-static void fill_range(void *context, int64_t begin, int64_t end)
+static void fill_stretch(const job_t *job, size_t n, char *dest)
 {
-  const job_t *job = context;
-  char *dest = job->dest + (size_t)begin * job->bytes;
-  const size_t total = (size_t)(end - begin) * job->bytes;
-  if (total == 0)
+  const size_t total = n * job->bytes;
+  if (total <= TILE) {
+    repeat(n, job->bytes, job->source, dest);
     return;
+  }
   if (!job->past_caches && memcmp(job->source, job->source + 1, job->bytes - 1) == 0) {
     memset(dest, job->source[0], total);
     return;
@@ -122,22 +130,33 @@ static void fill_range(void *context, int64_t begin, int64_t end)
     end_copies_past_caches();
 }
 
-void cs_host_fill(int64_t n_elts, size_t bytes, const void *element, void *array)
+// Elements are numbered array after array.
+static void fill_range(void *context, int64_t begin, int64_t end)
 {
-  const size_t total = (size_t)n_elts * bytes;
-  if (total <= TILE)
-    repeat((size_t)n_elts, bytes, element, array);
+  const job_t *job = context;
+  for (int64_t j = begin ? begin / job->n_elts : 0, first = begin - j * job->n_elts; begin < end; j++, first = 0) {
+    const int64_t n = end - begin < job->n_elts - first ? end - begin : job->n_elts - first;
+    fill_stretch(job, (size_t)n, (char *)job->arrays[j] + (size_t)first * job->bytes);
+    begin += n;
+  }
+}
+
+void cs_host_fill(int64_t n_elts, size_t bytes, const void *element, int n_arrays, void *const arrays[])
+{
+  const size_t total = (size_t)(n_elts * n_arrays) * bytes;
+  if (n_arrays == 1 && total <= TILE)
+    repeat((size_t)n_elts, bytes, element, *arrays);
   else
-    cs_share_out(n_elts, bytes, fill_range, &(job_t){bytes, element, array, total >= PAST_CACHES});
+    cs_share_out(n_elts * n_arrays, bytes, fill_range, &(job_t){n_elts, bytes, element, arrays, total >= PAST_CACHES});
 }
 
 static void copy_range(void *context, int64_t begin, int64_t end)
 {
   const job_t *job = context;
-  memcpy(job->dest + begin, job->source + begin, (size_t)(end - begin));
+  memcpy((char *)*job->arrays + begin, job->source + begin, (size_t)(end - begin));
 }
 
 void cs_host_copy(size_t bytes, const void *src, void *dest)
 {
-  cs_share_out((int64_t)bytes, 2, copy_range, &(job_t){.source = src, .dest = dest});
+  cs_share_out((int64_t)bytes, 2, copy_range, &(job_t){.source = src, .arrays = &dest});
 }

@@ -112,8 +112,7 @@ typedef struct {
   CS_BODY_(name, a, i, variant, total); \
   CS_FINISH(name, a, total);
 
-#ifdef __CUDACC__
-#include "cuda/kernel.cuh"
-#else
+// For nvcc, cuda/kernel.cuh comes first and has the counterpart of this.
+#ifndef __CUDACC__
 #include "base/kernel_host.h"
 #endif

@@ -9,6 +9,7 @@
 #include "base/device.h"
 #include "base/event.h"
 #include "base/gpu.h"
+#include "base/transport.h"
 
 typedef struct {
   void *data;
@@ -161,6 +162,7 @@ static void report_leak(const void *entry, VISIT visit, int depth)
 int cs_finalize(void)
 {
   (void)CS_PUBLIC(cs_device_wait_all());
+  cs_transport_disconnect();
   const int n_streams = cs_stream_finalize(), n_events = cs_n_events();
   (void)CS_PUBLIC(cs_driver_is_loaded() ? CS_GPU(cs_gpu_destroy_pools()) : CS_OK);
   twalk(allocations, report_leak);

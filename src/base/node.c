@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LEAST_SHARE = 256 << 10 }; // bytes that pay for waking a thread
-
 // The first of these variables that is set: Open MPI's, MPICH's, then Slurm's.
 static int from_launcher(const char *const names[3], int otherwise)
 {
@@ -49,16 +47,15 @@ int cs_n_threads(void)
   return asked < share ? asked : share;
 }
 
-void cs_share_out(int64_t n, size_t bytes_each, cs_range_work_t *work, void *context)
+void cs_share_out_ranges(int64_t n, int64_t most_ranges, cs_range_work_t *work, void *context)
 {
-  const int64_t shares = n * (int64_t)bytes_each / LEAST_SHARE;
-  const int n_threads = shares > 1 ? cs_n_threads() : 1;
+  const int n_threads = cs_n_threads();
   if (n_threads == 1) {
     work(context, 0, n);
     return;
   }
   // The team keeps its size, as OpenMP ends the threads that a smaller one leaves out.
-  const int n_ranges = shares < n_threads ? (int)shares : n_threads;
+  const int n_ranges = most_ranges < n_threads ? (int)most_ranges : n_threads;
 #pragma omp parallel for num_threads(n_threads) schedule(static)
   for (int range = 0; range < n_ranges; range++)
     work(context, n * range / n_ranges, n * (range + 1) / n_ranges);

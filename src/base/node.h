@@ -11,7 +11,18 @@ int cs_node_n_ranks(void);
 
 typedef void cs_range_work_t(void *context, int64_t begin, int64_t end);
 
+enum { CS_LEAST_SHARE = 256 << 10 }; // bytes that pay for waking a thread
+
+void cs_share_out_ranges(int64_t n, int64_t most_ranges, cs_range_work_t *work, void *context);
+
 // Deals n items out to this rank's threads, a range each, where they move enough bytes to be worth it.
-void cs_share_out(int64_t n, size_t bytes_each, cs_range_work_t *work, void *context);
+static inline void cs_share_out(int64_t n, size_t bytes_each, cs_range_work_t *work, void *context)
+{
+  const int64_t shares = n * (int64_t)bytes_each / CS_LEAST_SHARE;
+  if (shares > 1)
+    cs_share_out_ranges(n, shares, work, context);
+  else
+    work(context, 0, n);
+}
 
 CS_END_DECLS

@@ -12,16 +12,19 @@
       return cs_fail(CS_ERROR_MEMORY, "out of host memory"); \
   } while (0)
 
-// The body of a collective public call whose work makes *object. On failure that is destroyed, and left NULL.
-#define CS_CREATE(object, destroy, work)                                                                       \
-  do {                                                                                                         \
-    cs_error_enter();                                                                                          \
-    if (object)                                                                                                \
-      *(object) = NULL;                                                                                        \
-    const cs_status_t created_ = cs_agree((object) ? (work) : cs_fail(CS_ERROR_ARGUMENT, #object " is NULL")); \
-    if (created_ != CS_OK && (object)) {                                                                       \
-      destroy(*(object));                                                                                      \
-      *(object) = NULL;                                                                                        \
-    }                                                                                                          \
-    return cs_error_leave(__func__, created_);                                                                 \
-  } while (0)
+// Has the status of work, which makes *object. On failure that is destroyed, and left NULL.
+#define CS_MAKE(object, destroy, work) \
+  __extension__({                      \
+    *(object) = NULL;                  \
+    const cs_status_t made_ = (work);  \
+    if (made_ != CS_OK) {              \
+      destroy(*(object));              \
+      *(object) = NULL;                \
+    }                                  \
+    made_;                             \
+  })
+
+// The same as the body of a collective public call.
+#define CS_CREATE(object, destroy, work)                               \
+  return CS_PUBLIC((object) ? CS_MAKE(object, destroy, cs_agree(work)) \
+                            : cs_agree(cs_fail(CS_ERROR_ARGUMENT, #object " is NULL")))

@@ -1,7 +1,6 @@
 #include "base/place.h"
 
-#include "base/device.h"
-#include "base/gpu.h"
+#include "cellstride/cs_memory.h"
 
 static bool has_driver(cs_place_t *place)
 {
@@ -35,33 +34,19 @@ static cs_status_t ask(cs_place_t *place, cs_argument_t array)
   return tie(place, array.name, home, gpu);
 }
 
-cs_status_t cs_place_add(cs_place_t *place, cs_argument_t array, size_t scalar_size)
+cs_status_t cs_place_look_up(cs_place_t *place, cs_argument_t array, size_t scalar_size)
 {
   CS_REQUIRE(array.data, "%s is NULL", array.name);
   const bool aligned = ((uintptr_t)array.data & (scalar_size - 1)) == 0;
   CS_REQUIRE(aligned || cs_memory_device(array.data) == CS_HOST,
              "%s is not at a multiple of its scalars' size, which a GPU needs", array.name);
-  if (!aligned)
-    return tie(place, array.name, CS_HOME_HOST, 0);
-  if (!place->on_gpu && place->n_unasked < CS_MAX_UNASKED && cs_is_plainly_host(array.data))
-    place->unasked[place->n_unasked++] = array;
-  else if (!has_driver(place))
-    place->on_host = array.name;
-  else
-    return ask(place, array);
-  return CS_OK;
+  return aligned && has_driver(place) ? ask(place, array) : tie(place, array.name, CS_HOME_HOST, 0);
 }
 
-cs_status_t cs_place_add_optional(cs_place_t *place, cs_argument_t array, size_t scalar_size)
+cs_status_t cs_place_check_host(cs_place_t *place, cs_argument_t values)
 {
-  return array.data ? cs_place_add(place, array, scalar_size) : CS_OK;
-}
-
-cs_status_t cs_place_require_host(cs_place_t *place, cs_argument_t values)
-{
-  CS_REQUIRE(values.data, "%s is NULL", values.name);
   int gpu;
-  CS_REQUIRE(cs_is_plainly_host(values.data) || !has_driver(place) || cs_home_of(values.data, &gpu) != CS_HOME_GPU,
+  CS_REQUIRE(!has_driver(place) || cs_home_of(values.data, &gpu) != CS_HOME_GPU,
              "%s is on a GPU, and must be on the host", values.name);
   return CS_OK;
 }
@@ -75,7 +60,7 @@ static cs_status_t check_stream(const cs_place_t *place, const cs_stream_t *stre
   return CS_OK;
 }
 
-cs_status_t cs_place_choose(cs_place_t *place, cs_stream_t **stream)
+cs_status_t cs_place_decide(cs_place_t *place, cs_stream_t **stream)
 {
   const bool drawn_to_gpu = place->on_gpu || place->managed || (*stream && (*stream)->on_gpu);
   for (int k = 0; drawn_to_gpu && k < place->n_unasked && has_driver(place); k++)
@@ -89,9 +74,4 @@ cs_status_t cs_place_choose(cs_place_t *place, cs_stream_t **stream)
     return cs_stream_on(place->gpu, stream);
   // The host takes its turn in the stream, for a GPU may still be using these arrays.
   return place->pinned || place->managed ? cs_stream_wait(NULL) : CS_OK;
-}
-
-cs_status_t cs_place_complete(const cs_place_t *place, cs_stream_t *chosen)
-{
-  return chosen && (place->pinned || place->managed) ? CS_GPU(cs_gpu_stream_wait(chosen)) : CS_OK;
 }

@@ -1,6 +1,9 @@
 // Where an array call runs, by the rules of cs_array.h, and the checks of its arrays.
 #pragma once
 
+#include <string.h>
+
+#include "base/device.h"
 #include "base/stream.h"
 
 // An argument, and its name for messages.
@@ -13,7 +16,7 @@ typedef struct {
 
 enum { CS_MAX_UNASKED = 3 };
 
-// Starts as zeros. It is told of each array, and then chooses.
+// It is started, is told of each array, and then chooses. What small host arrays need of that is inline.
 typedef struct {
   const char *on_host, *on_gpu; // an array that ties the call to each side
   int gpu;
@@ -23,18 +26,49 @@ typedef struct {
   cs_argument_t unasked[CS_MAX_UNASKED];
 } cs_place_t;
 
-// Refuses NULL, and an array that does not go with those before. An optional array may be NULL.
-cs_status_t cs_place_add(cs_place_t *place, cs_argument_t array, size_t scalar_size);
-cs_status_t cs_place_add_optional(cs_place_t *place, cs_argument_t array, size_t scalar_size);
+cs_status_t cs_place_look_up(cs_place_t *place, cs_argument_t array, size_t scalar_size);
+cs_status_t cs_place_check_host(cs_place_t *place, cs_argument_t values);
+cs_status_t cs_place_decide(cs_place_t *place, cs_stream_t **stream);
+
+static inline void cs_place_start(cs_place_t *place)
+{
+  memset(place, 0, offsetof(cs_place_t, unasked));
+}
+
+// Refuses NULL, and an array that does not go with those before.
+static inline cs_status_t cs_place_add(cs_place_t *place, cs_argument_t array, size_t scalar_size)
+{
+  const bool must_ask = place->on_gpu || (!place->on_host && place->n_unasked == CS_MAX_UNASKED);
+  if (must_ask || (uintptr_t)array.data & (scalar_size - 1) || !cs_is_plainly_host(array.data))
+    return cs_place_look_up(place, array, scalar_size);
+  if (!place->on_host)
+    place->unasked[place->n_unasked++] = array;
+  return CS_OK;
+}
+
+static inline cs_status_t cs_place_add_optional(cs_place_t *place, cs_argument_t array, size_t scalar_size)
+{
+  return array.data ? cs_place_add(place, array, scalar_size) : CS_OK;
+}
 
 // For what the host itself reads or writes.
-cs_status_t cs_place_require_host(cs_place_t *place, cs_argument_t values);
+static inline cs_status_t cs_place_require_host(cs_place_t *place, cs_argument_t values)
+{
+  CS_REQUIRE(values.data, "%s is NULL", values.name);
+  return cs_is_plainly_host(values.data) ? CS_OK : cs_place_check_host(place, values);
+}
 
 // Replaces the caller's stream, or NULL, by the GPU stream that is to do the work, or by NULL for the host.
-cs_status_t cs_place_choose(cs_place_t *place, cs_stream_t **stream);
+static inline cs_status_t cs_place_choose(cs_place_t *place, cs_stream_t **stream)
+{
+  return *stream || place->on_gpu || place->pinned || place->managed ? cs_place_decide(place, stream) : CS_OK;
+}
 
 // Ends a call that takes no stream: what the host can reach must be complete.
-cs_status_t cs_place_complete(const cs_place_t *place, cs_stream_t *chosen);
+static inline cs_status_t cs_place_complete(const cs_place_t *place, cs_stream_t *chosen)
+{
+  return chosen && (place->pinned || place->managed) ? cs_stream_wait(chosen) : CS_OK;
+}
 
 // A count or a stride, and its name for messages.
 typedef struct {

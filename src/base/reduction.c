@@ -40,7 +40,7 @@ static cs_status_t make_plan(const call_t *call, bool outputs_stay, plan_t *plan
 {
   CS_TRY(cs_require_at_least(0, call->n_elts));
   CS_REQUIRE(call->dim >= 1 && call->dim <= CS_MAX_DIM, "dim is %d, and must be from 1 to %d", call->dim, CS_MAX_DIM);
-  plan->place = (cs_place_t){0};
+  cs_place_start(&plan->place);
   if (call->n_elts.value > 0)
     CS_TRY(place_inputs(call, &plan->place));
   unsigned figures = 0;
@@ -103,10 +103,9 @@ static cs_status_t reduce(const call_t *call)
 
 static cs_status_t reduce_over_ranks(const call_t *call)
 {
-  enum { MOST_SUMS = 2 };
   plan_t plan = {0};
-  cs_total_t totals[MOST_SUMS] = {0};
-  CS_TRY(cs_merge_over_ranks(find_own_totals(call, &plan, totals), MOST_SUMS, totals));
+  cs_total_t totals[CS_N_MERGED] = {0};
+  CS_TRY(cs_merge_over_ranks(find_own_totals(call, &plan, totals), totals));
   write_figures(&plan, totals);
   return CS_OK;
 }
@@ -117,7 +116,7 @@ static cs_status_t reduce_on_stream(cs_stream_t *stream, const call_t *call)
   CS_TRY(make_plan(call, true, &plan));
   CS_TRY(cs_place_choose(&plan.place, &stream));
   if (stream)
-    return CS_GPU(cs_gpu_reduce(stream, &plan.reduction, &plan.outputs, &(int){0}));
+    return CS_GPU(cs_gpu_reduce(stream, &plan.reduction, &plan.outputs));
   cs_total_t totals[CS_MAX_ARRAY_TOTALS];
   CS_TRY(find_totals(NULL, &plan.reduction, totals));
   write_figures(&plan, totals);

@@ -16,7 +16,8 @@ enum {
   CS_READS_Z = 1 << CS_XZ | 1 << CS_YZ | 1 << CS_XYZ
 };
 
-// x has dim components, each with figures of its own; y and z have one scalar an element.
+// x has dim components, each with figures of its own; y has one scalar an element. With z, dim is 1 and there is no
+// list.
 typedef struct {
   cs_lnum_t n_elts;
   int dim;
@@ -24,7 +25,7 @@ typedef struct {
   unsigned figures; // a bit for each, with CS_MIN's standing for both extremes
   int n_slots;
   const cs_real_t *x, *y, *z;
-  const cs_lnum_t *x_ids, *y_ids; // NULL for 0, 1, 2...; z goes with y
+  const cs_lnum_t *x_ids, *y_ids; // NULL for 0, 1, 2... Where x has a list, y has the same
 } cs_reduction_t;
 
 // What a slot of a component holds, which is either.
@@ -82,40 +83,37 @@ CS_INLINE cs_total_t cs_total_of_none(void)
   return none;
 }
 
-CS_INLINE void cs_total_merge(cs_total_t *total, const cs_total_t *other)
+CS_INLINE void cs_total_merge(cs_total_t *total, cs_total_t *other)
 {
-  cs_sum_merge(&total->sum, other->sum);
+  CS_SUM_MERGE(&total->sum, &other->sum);
   total->least = cs_least(other->least, total->least);
   total->most = cs_most(other->most, total->most);
 }
 
 // A block of GPU threads hands a total on as a record: a level and its bins, or the bits of the extremes. No word is
 // CS_NO_WORD, so whoever watches a record knows word by word what has arrived.
-enum { CS_RECORD_WORDS = 4, CS_MAX_LETTERS = 5, CS_MAX_BLOCKS = 32 * CS_MAX_LETTERS, CS_LOW_BITS = 44 };
+enum { CS_RECORD_WORDS = 4, CS_MAX_BLOCKS = 192, CS_LOW_BITS = 44 };
 #define CS_NO_WORD INT64_MIN
 
-// The merge of 32 blocks' records, whose bins may need more than 64 bits: a record, then one in units of 2^CS_LOW_BITS.
+// The merge of all blocks' records, whose bins may need more than 64 bits: a record, then one in units of
+// 2^CS_LOW_BITS.
 typedef struct cs_letter {
   int64_t word[2 * CS_RECORD_WORDS];
 } cs_letter_t;
 
 void cs_empty_letters(cs_letter_t letters[], int n);
 
-CS_INLINE cs_total_t cs_total_of_letters(bool extremes, int n, const cs_letter_t letters[])
+CS_INLINE cs_total_t cs_total_of_letter(bool extremes, const cs_letter_t *letter)
 {
+  const int64_t *low = letter->word, *high = low + CS_RECORD_WORDS;
   cs_total_t total = cs_total_of_none();
-  for (int k = 0; k < n; k++) {
-    const int64_t *low = letters[k].word, *high = low + CS_RECORD_WORDS;
-    cs_total_t part = cs_total_of_none();
-    if (extremes) {
-      part.least = cs_from_bits((uint64_t)low[0]);
-      part.most = cs_from_bits((uint64_t)low[1]);
-    } else {
-      part.sum.level = (int)low[0];
-      for (int bin = 0; bin < CS_N_BINS; bin++)
-        part.sum.bins[bin] = (__int128)high[1 + bin] * ((int64_t)1 << CS_LOW_BITS) + low[1 + bin];
-    }
-    cs_total_merge(&total, &part);
+  if (extremes) {
+    total.least = cs_from_bits((uint64_t)low[0]);
+    total.most = cs_from_bits((uint64_t)low[1]);
+  } else {
+    total.sum.level = (int)low[0];
+    for (int bin = 0; bin < CS_N_BINS; bin++)
+      total.sum.bins[bin] = (__int128)high[1 + bin] * ((int64_t)1 << CS_LOW_BITS) + low[1 + bin];
   }
   return total;
 }
@@ -139,11 +137,7 @@ CS_INLINE void cs_total_write(const cs_total_t *total, bool extremes, double *co
 void cs_host_reduce(const cs_reduction_t *reduction, cs_total_t totals[]);
 cs_status_t cs_watch_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, cs_total_t totals[]);
 
-// Adds one value to a sum.
-void cs_sum_add(cs_sum_t *sum, double value);
-
-// Queues one launch. Without outputs, it posts n_letters for each total in the stream's mailbox.
-cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs,
-                          int *n_letters);
+// Queues one launch. Without outputs, it posts a letter for each total in the stream's mailbox.
+cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs);
 
 CS_END_DECLS

@@ -1,32 +1,34 @@
-// The host reduces a batch at a time: its values are lined up in the first-level cache, and each figure is a vector
-// loop.
+// The host reduces a batch at a time, and each figure is a vector loop over its scalars as they are interleaved. Eight
+// elements make a row, so a lane that goes down a column of the rows stays with one component.
 #include <pthread.h>
 
 #include "base/node.h"
 #include "base/reduction.h"
 
 enum {
-  BATCH = 1024,
-  LANES = 8,  // a cache line
+  BATCH = 2048, // scalars
+  LANES = 8,    // a cache line
+  WIDEST_ROW = LANES * CS_MAX_DIM,
   AHEAD = 256 // how far ahead values are fetched: the arithmetic keeps the processor from looking so far itself
 };
 
+// Each array has dim scalars an element. The totals of one figure are n_slots apart.
 typedef struct {
-  int n;
+  cs_index_t n_elts, dim, n_slots;
   const double *x, *y, *z;
 } batch_t;
 
-CS_INLINE double term_at(const batch_t *b, cs_figure_t figure, int i)
+CS_INLINE double term_at(const batch_t *b, cs_figure_t figure, cs_index_t i)
 {
   return cs_term(figure, b->x[i], b->x[i] * b->x[i], CS_READS_Y >> figure & 1 ? b->y[i] : 0,
                  CS_READS_Z >> figure & 1 ? b->z[i] : 0);
 }
 
-// The address need not be valid.
-CS_INLINE void fetch_ahead(const double *array, int i)
+// The first column already crosses the whole batch. The address need not be valid.
+CS_INLINE void fetch_ahead(const batch_t *b, const double *scalar)
 {
-  __builtin_prefetch(
-      (const void *)((uintptr_t)(array + i) + AHEAD * sizeof *array)); // NOLINT(performance-no-int-to-ptr)
+  const uintptr_t address = (uintptr_t)scalar + (b->dim == 1 ? AHEAD : BATCH) * sizeof *scalar;
+  __builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)
 }
 
 // Processors stall on a product that underflows, as that of a tiny term and the scale would. A fused addition of this
@@ -37,6 +39,11 @@ CS_INLINE void fetch_ahead(const double *array, int i)
 #else
 #define MAY_FUSE __attribute__((optimize("fp-contract=fast")))
 #endif
+
+// For each place in a row: the sums of its terms' slices and rounders, and the bitwise or of its scaled terms.
+typedef struct {
+  uint64_t bins[CS_N_BINS][WIDEST_ROW], seen[WIDEST_ROW];
+} slices_t;
 
 // Returns the bits of the scaled term.
 CS_INLINE uint64_t add_slices(double term, double scale, uint64_t *top, uint64_t *middle, uint64_t *bottom)
@@ -50,168 +57,258 @@ CS_INLINE uint64_t add_slices(double term, double scale, uint64_t *top, uint64_t
   return cs_bits(scaled);
 }
 
-// Adds the terms if they all fit the sum's level.
-CS_INLINE bool try_to_add(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
+// Runs the statement with the constant f as the figure.
+#define WITH_FIGURE(figure, statement) \
+  switch (figure) {                    \
+    CASE(CS_ABS_X, statement);         \
+    CASE(CS_XX, statement);            \
+    CASE(CS_Y, statement);             \
+    CASE(CS_YY, statement);            \
+    CASE(CS_XY, statement);            \
+    CASE(CS_XZ, statement);            \
+    CASE(CS_YZ, statement);            \
+    CASE(CS_XXY, statement);           \
+    CASE(CS_XYZ, statement);           \
+  default:                             \
+    CASE(CS_X, statement);             \
+  }
+#define CASE(figure, statement)   \
+  case figure: {                  \
+    const cs_figure_t f = figure; \
+    (statement);                  \
+  } break
+
+CS_INLINE void slice_column_of(batch_t b, cs_figure_t figure, int column, const double scale[], slices_t *s)
 {
-  const double scale = cs_sum_scale(sum->level);
   uint64_t top[LANES] = {0}, middle[LANES] = {0}, bottom[LANES] = {0}, seen[LANES] = {0};
-  int i = 0;
-  for (; i + LANES <= b->n; i += LANES) {
-    fetch_ahead(b->x, i);
+  for (cs_index_t i = column; i < b.n_elts * b.dim; i += LANES * b.dim) {
+    fetch_ahead(&b, b.x + i);
     if (CS_READS_Y >> figure & 1)
-      fetch_ahead(b->y, i);
+      fetch_ahead(&b, b.y + i);
 #pragma omp simd
-    for (int lane = 0; lane < LANES; lane++)
-      seen[lane] |= add_slices(term_at(b, figure, i + lane), scale, top + lane, middle + lane, bottom + lane);
+    for (int lane = 0; lane < LANES; lane++) // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a row has scales
+      seen[lane] |= add_slices(term_at(&b, figure, i + lane), scale[lane], top + lane, middle + lane, bottom + lane);
   }
-  uint64_t bins[CS_N_BINS] = {0}, all_seen = 0;
+#pragma omp simd
   for (int lane = 0; lane < LANES; lane++) {
-    bins[0] += top[lane];
-    bins[1] += middle[lane];
-    bins[2] += bottom[lane];
-    all_seen |= seen[lane];
+    s->bins[0][column + lane] = top[lane];
+    s->bins[1][column + lane] = middle[lane];
+    s->bins[2][column + lane] = bottom[lane];
+    s->seen[column + lane] = seen[lane];
   }
-  for (; i < b->n; i++)
-    all_seen |= add_slices(term_at(b, figure, i), scale, bins, bins + 1, bins + 2);
-  for (int bin = 0; bin < CS_N_BINS && cs_sum_fits(all_seen); bin++)
-    sum->bins[bin] += (int64_t)(bins[bin] - (uint64_t)b->n * cs_bits(CS_ROUNDER(bin)));
-  return cs_sum_fits(all_seen);
 }
 
-// The level that the terms need, NaN apart.
-CS_INLINE int level_of(const batch_t *b, cs_figure_t figure)
-{
-  double largest[LANES] = {0}, all = 0;
-  int i = 0;
-  for (; i + LANES <= b->n; i += LANES)
-#pragma omp simd
-    for (int lane = 0; lane < LANES; lane++)
-      largest[lane] = cs_most(fabs(term_at(b, figure, i + lane)), largest[lane]);
-  for (; i < b->n; i++)
-    all = cs_most(fabs(term_at(b, figure, i)), all);
-  for (int lane = 0; lane < LANES; lane++)
-    all = cs_most(largest[lane], all);
-  return cs_sum_level(cs_exponent(all));
-}
+CS_VECTORIZED_WIDE MAY_FUSE static void slice_column(const batch_t *b, cs_figure_t figure, int column,
+                                                     const double scale[], slices_t *s){
+    WITH_FIGURE(figure, slice_column_of(*b, f, column, scale, s))}
 
-static void add_not_finite(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
+// Adds a batch of whole rows, but not the components whose terms do not all fit their levels: returns a bit for each.
+CS_INLINE unsigned add_what_fits(cs_total_t totals[], const batch_t *b, cs_figure_t figure, unsigned components)
 {
-  CS_SUM_RAISE(sum, CS_NOT_FINITE);
-  for (int i = 0; i < b->n; i++)
+  double scale[WIDEST_ROW];
+  for (int k = 0; k < b->dim; k++)
+    for (int elt = 0; elt < LANES; elt++)
+      scale[elt * b->dim + k] = cs_sum_scale(totals[k * b->n_slots].sum.level);
+  slices_t slices;
+  for (int column = 0; column < LANES * b->dim; column += LANES)
+    slice_column(b, figure, column, scale + column, &slices);
+
+  for (int k = 0; k < b->dim; k++) {
+    uint64_t bins[CS_N_BINS] = {0}, seen = 0;
+    for (int elt = 0; elt < LANES; elt++) {
+      seen |= slices.seen[elt * b->dim + k];
+      for (int bin = 0; bin < CS_N_BINS; bin++)
+        bins[bin] += slices.bins[bin][elt * b->dim + k];
+    }
+    if (!(components >> k & 1) || !cs_sum_fits(seen))
+      continue;
     for (int bin = 0; bin < CS_N_BINS; bin++)
-      sum->bins[bin] += cs_sum_counts(bin, term_at(b, figure, i));
+      totals[k * b->n_slots].sum.bins[bin] += (int64_t)(bins[bin] - (uint64_t)b->n_elts * cs_bits(CS_ROUNDER(bin)));
+    components &= ~(1U << k);
+  }
+  return components;
 }
 
-// The level seldom rises, so it is only sought after a failure, or at the start of a short array.
-CS_INLINE void add_terms(cs_sum_t *sum, const batch_t *b, cs_figure_t figure)
+// Of each component of x, NaN apart.
+CS_INLINE void find_extremes(const batch_t *b, double least[WIDEST_ROW], double most[WIDEST_ROW])
 {
-  for (int attempt = sum->level == 0 && b->n < BATCH; attempt < 2; attempt++) {
-    const int level = attempt > 0 ? level_of(b, figure) : 0;
-    if (level > sum->level)
-      CS_SUM_RAISE(sum, level);
-    if (try_to_add(sum, b, figure))
-      return;
-  }
-  add_not_finite(sum, b, figure);
-}
-
-CS_INLINE void add_extremes(cs_total_t *total, const batch_t *b)
-{
-  double least[LANES], most[LANES];
-  for (int lane = 0; lane < LANES; lane++) {
-    least[lane] = total->least;
-    most[lane] = total->most;
-  }
-  int i = 0;
-  for (; i + LANES <= b->n; i += LANES) {
-    fetch_ahead(b->x, i);
+  const cs_index_t row = LANES * b->dim, in_rows = b->n_elts / LANES * row;
+  for (int column = 0; column < row; column += LANES) {
+    double low[LANES], high[LANES];
 #pragma omp simd
     for (int lane = 0; lane < LANES; lane++) {
-      least[lane] = cs_least(b->x[i + lane], least[lane]);
-      most[lane] = cs_most(b->x[i + lane], most[lane]);
+      low[lane] = HUGE_VAL;
+      high[lane] = -HUGE_VAL;
+    }
+    for (cs_index_t i = column; i < in_rows; i += row) {
+      fetch_ahead(b, b->x + i);
+#pragma omp simd
+      for (int lane = 0; lane < LANES; lane++) {
+        low[lane] = cs_least(b->x[i + lane], low[lane]);
+        high[lane] = cs_most(b->x[i + lane], high[lane]);
+      }
+    }
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++) {
+      least[column + lane] = low[lane];
+      most[column + lane] = high[lane];
     }
   }
-  for (int lane = 0; lane < LANES; lane++) {
-    const double rest = i + lane < b->n ? b->x[i + lane] : NAN;
-    total->least = cs_least(cs_least(rest, least[lane]), total->least);
-    total->most = cs_most(cs_most(rest, most[lane]), total->most);
+  for (int k = 0; k < b->dim; k++) {
+    double low = least[k], high = most[k]; // NOLINT(clang-analyzer-core.uninitialized.Assign): k is in the row
+    for (int elt = 1; elt < LANES; elt++) {
+      low = cs_least(least[elt * b->dim + k], low);
+      high = cs_most(most[elt * b->dim + k], high);
+    }
+    for (cs_index_t i = in_rows + k; i < b->n_elts * b->dim; i += b->dim) {
+      low = cs_least(b->x[i], low);
+      high = cs_most(b->x[i], high);
+    }
+    least[k] = low;
+    most[k] = high;
   }
 }
 
-CS_VECTORIZED_WIDE MAY_FUSE static void add_figure(cs_total_t *total, const batch_t *batch, cs_figure_t figure)
+CS_INLINE void add_extremes(cs_total_t totals[], const batch_t *b)
 {
-  const batch_t b = *batch;
-  switch (figure) {
-#define CASE(figure)                    \
-  case figure:                          \
-    add_terms(&total->sum, &b, figure); \
-    break
-    CASE(CS_X);
-    CASE(CS_ABS_X);
-    CASE(CS_XX);
-    CASE(CS_Y);
-    CASE(CS_YY);
-    CASE(CS_XY);
-    CASE(CS_XZ);
-    CASE(CS_YZ);
-    CASE(CS_XXY);
-    CASE(CS_XYZ);
-#undef CASE
-  default:
-    add_extremes(total, &b);
+  double least[WIDEST_ROW], most[WIDEST_ROW];
+  find_extremes(b, least, most);
+  for (int k = 0; k < b->dim; k++, totals += b->n_slots) {
+    totals->least = cs_least(least[k], totals->least);
+    totals->most = cs_most(most[k], totals->most);
   }
 }
 
-void cs_sum_add(cs_sum_t *sum, double value)
+CS_INLINE void raise_levels(cs_total_t totals[], const batch_t *terms)
 {
-  add_terms(sum, &(batch_t){.n = 1, .x = &value}, CS_X);
+  double least[WIDEST_ROW], most[WIDEST_ROW];
+  find_extremes(terms, least, most);
+  for (int k = 0; k < terms->dim; k++, totals += terms->n_slots) {
+    const int level = cs_sum_level(cs_exponent(cs_most(-least[k], cs_most(most[k], 0))));
+    if (level > totals->sum.level)
+      CS_SUM_RAISE(&totals->sum, level);
+  }
 }
 
-// One scalar of each of n elements from first on, side by side: where they are, or else in the buffer.
-CS_INLINE const double *line_up(const cs_real_t *array, int stride, const cs_lnum_t *ids, cs_index_t first, int n,
+static void add_not_finite(cs_sum_t *sum, const batch_t *terms, int component)
+{
+  CS_SUM_RAISE(sum, CS_NOT_FINITE);
+  for (cs_index_t i = component; i < terms->n_elts * terms->dim; i += terms->dim)
+    for (int bin = 0; bin < CS_N_BINS; bin++)
+      sum->bins[bin] += cs_sum_counts(bin, terms->x[i]);
+}
+
+CS_INLINE void write_terms_of(batch_t b, cs_figure_t figure, double *restrict terms)
+{
+  for (cs_index_t i = 0; i < b.n_elts * b.dim; i++)
+    terms[i] = term_at(&b, figure, i);
+}
+
+CS_VECTORIZED static void write_terms(const batch_t *b, cs_figure_t figure,
+                                      double *restrict terms){WITH_FIGURE(figure, write_terms_of(*b, f, terms))}
+
+// Levels seldom rise, so they are only sought after a failure. Then, and for a broken row, the terms are written out.
+CS_INLINE void add_terms(cs_total_t totals[], const batch_t *b, cs_figure_t figure)
+{
+  unsigned left = (1U << b->dim) - 1;
+  if (b->n_elts % LANES == 0 && (totals->sum.level > 0 || b->n_elts * b->dim > BATCH / 2))
+    left = add_what_fits(totals, b, figure, left);
+  if (!left)
+    return;
+  _Alignas(64) double values[BATCH];
+  const batch_t terms = {(b->n_elts + LANES - 1) / LANES * LANES, b->dim, b->n_slots, .x = values};
+  memset(values + (terms.n_elts - LANES) * b->dim, 0, sizeof(double[LANES]) * (size_t)b->dim);
+  write_terms(b, figure, values);
+  raise_levels(totals, &terms);
+  for (left = add_what_fits(totals, &terms, CS_X, left); left; left &= left - 1)
+    add_not_finite(&totals[__builtin_ctz(left) * b->n_slots].sum, &terms, __builtin_ctz(left));
+}
+
+CS_INLINE void add_figure_of(cs_total_t totals[], batch_t b, cs_figure_t figure)
+{
+  if (figure == CS_MIN)
+    add_extremes(totals, &b);
+  else
+    add_terms(totals, &b, figure);
+}
+
+CS_VECTORIZED_WIDE static void add_figure(cs_total_t totals[], const batch_t *b, cs_figure_t figure)
+{
+  if (b->dim <= 1)
+    add_figure_of(totals, (batch_t){b->n_elts, 1, 0, b->x, b->y, b->z}, figure);
+  else
+    add_figure_of(totals, *b, figure);
+}
+
+// Moves each element as two pieces of a constant width, which may overlap.
+CS_INLINE void gather(int n, const cs_lnum_t ids[], int dim, int width, const double *array, double *restrict buffer)
+{
+  for (int i = 0; i < n; i++, buffer += dim) {
+    const double *element = array + (cs_index_t)ids[i] * dim;
+    memcpy(buffer, element, (size_t)width * sizeof *buffer);
+    memcpy(buffer + dim - width, element + dim - width, (size_t)width * sizeof *buffer);
+  }
+}
+
+// The n elements from first on, side by side: where they are, or else in the buffer.
+CS_INLINE const double *line_up(const cs_real_t *array, int dim, const cs_lnum_t *ids, cs_index_t first, int n,
                                 double *restrict buffer)
 {
-  if (!array)
-    return NULL;
-  if (!ids && stride == 1)
-    return array + first;
-  for (int i = 0; i < n; i++)
-    buffer[i] = array[(ids ? ids[first + i] : first + i) * stride];
+  if (!array || !ids)
+    return array ? array + first * dim : NULL;
+  if (dim == 1)
+    gather(n, ids + first, 1, 1, array, buffer);
+  else if (dim <= 4)
+    gather(n, ids + first, dim, 2, array, buffer);
+  else if (dim <= 8)
+    gather(n, ids + first, dim, 4, array, buffer);
+  else
+    gather(n, ids + first, dim, 8, array, buffer);
+  return buffer;
+}
+
+enum { QUAD = 4 };
+
+// Gives each component its element's weight. It writes whole quads, so the buffer needs room for one more.
+CS_INLINE const double *spread(const double *weights, int dim, int n, double *restrict buffer)
+{
+  if (!weights || dim == 1)
+    return weights;
+  for (cs_index_t i = 0; i < n; i++) {
+    const double quad[QUAD] = {weights[i], weights[i], weights[i], weights[i]};
+    for (int k = 0; k < CS_MAX_DIM; k += QUAD)
+      if (k < dim)
+        memcpy(buffer + i * dim + k, quad, sizeof quad);
+  }
   return buffer;
 }
 
 // The squares of norms are known better than by squaring them.
-static cs_total_t *add_figures(cs_total_t *totals, const batch_t *batch, const double *squares, unsigned figures)
+static void add_figures(cs_total_t *totals, const batch_t *batch, const double *squares, unsigned figures)
 {
   for (; figures; figures &= figures - 1) {
     const cs_figure_t figure = (cs_figure_t)__builtin_ctz(figures);
     if (squares && (figure == CS_XX || figure == CS_XXY))
-      add_figure(totals++, &(batch_t){batch->n, squares, batch->y, NULL}, figure == CS_XX ? CS_X : CS_XY);
+      add_figure(totals++, &(batch_t){batch->n_elts, 1, 0, squares, batch->y, NULL}, figure == CS_XX ? CS_X : CS_XY);
     else
       add_figure(totals++, batch, figure);
   }
-  return totals;
 }
 
 CS_VECTORIZED static void add_batch(const cs_reduction_t *r, cs_index_t first, int n, cs_total_t *totals)
 {
-  _Alignas(64) double x[BATCH], y[BATCH], z[BATCH], squares[BATCH];
-  batch_t batch = {n, .y = line_up(r->y, 1, r->y_ids, first, n, y), .z = line_up(r->z, 1, r->y_ids, first, n, z)};
-  const bool with_norm = r->with_norm;
-  for (int i = 0; with_norm && i < n; i++)
-    squares[i] = 0;
-  for (int k = 0; k < r->dim; k++) {
-    batch.x =
-        r->dim == 3 ? line_up(r->x + k, 3, r->x_ids, first, n, x) : line_up(r->x + k, r->dim, r->x_ids, first, n, x);
-    totals = add_figures(totals, &batch, NULL, r->figures);
-    for (int i = 0; with_norm && i < n; i++)
-      squares[i] += batch.x[i] * batch.x[i];
+  _Alignas(64) double listed[BATCH], weights[BATCH], spread_weights[BATCH + QUAD], squares[BATCH / 3], norms[BATCH / 3];
+  const double *x = line_up(r->x, r->dim, r->x_ids, first, n, listed),
+               *y = line_up(r->y, 1, r->y_ids, first, n, weights);
+  const batch_t batch = {n, r->dim, r->n_slots, x, spread(y, r->dim, n, spread_weights), r->z ? r->z + first : NULL};
+  add_figures(totals, &batch, NULL, r->figures);
+  if (!r->with_norm)
+    return;
+  for (int i = 0; i < n; i++, x += 3) {
+    squares[i] = x[0] * x[0] + x[1] * x[1] + x[2] * x[2];
+    norms[i] = sqrt(squares[i]);
   }
-  if (with_norm) {
-    for (int i = 0; i < n; i++)
-      x[i] = sqrt(squares[i]);
-    add_figures(totals, &batch, squares, r->figures);
-  }
+  add_figures(totals + batch.dim * batch.n_slots, &(batch_t){n, 1, 0, norms, y, NULL}, squares, r->figures);
 }
 
 typedef struct {
@@ -222,8 +319,9 @@ typedef struct {
 
 static void add_range(const cs_reduction_t *reduction, int64_t begin, int64_t end, cs_total_t totals[])
 {
-  for (int64_t first = begin; first < end; first += BATCH)
-    add_batch(reduction, first, end - first < BATCH ? (int)(end - first) : BATCH, totals);
+  const int most = BATCH / LANES / reduction->dim * LANES;
+  for (int64_t first = begin; first < end; first += most)
+    add_batch(reduction, first, end - first < most ? (int)(end - first) : most, totals);
 }
 
 static void add_share(void *context, int64_t begin, int64_t end)
@@ -242,7 +340,7 @@ static void add_share(void *context, int64_t begin, int64_t end)
 
 void cs_host_reduce(const cs_reduction_t *reduction, cs_total_t totals[])
 {
-  if (reduction->n_elts <= BATCH)
+  if (reduction->n_elts <= BATCH / 2)
     add_range(reduction, 0, reduction->n_elts, totals);
   else // a term costs as much as moving 16 bytes
     cs_share_out(reduction->n_elts, 16 * (size_t)CS_N_TOTALS(reduction), add_share,

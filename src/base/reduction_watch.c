@@ -27,16 +27,14 @@ void cs_empty_letters(cs_letter_t letters[], int n)
 
 cs_status_t cs_watch_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, cs_total_t totals[])
 {
-  int n_letters = 0;
-  CS_TRY(CS_GPU(cs_gpu_reduce(stream, reduction, NULL, &n_letters)));
-  cs_letter_t *letters = stream->mailbox;
-  for (int k = 0; k < CS_N_TOTALS(reduction); k++, letters += n_letters) {
-    for (int letter = 0; letter < n_letters; letter++)
-      for (int w = 0; w < 2 * CS_RECORD_WORDS; w++)
-        CS_TRY(await(stream, &letters[letter].word[w]));
-    totals[k] = cs_total_of_letters(cs_holds_extremes(reduction->figures, reduction->n_slots, k % reduction->n_slots),
-                                    n_letters, letters);
+  CS_TRY(CS_GPU(cs_gpu_reduce(stream, reduction, NULL)));
+  for (int k = 0; k < CS_N_TOTALS(reduction); k++) {
+    const cs_letter_t *letter = &stream->mailbox[k];
+    for (int w = 0; w < 2 * CS_RECORD_WORDS; w++)
+      CS_TRY(await(stream, &letter->word[w]));
+    totals[k] =
+        cs_total_of_letter(cs_holds_extremes(reduction->figures, reduction->n_slots, k % reduction->n_slots), letter);
   }
-  cs_empty_letters(stream->mailbox, (int)(letters - stream->mailbox));
+  cs_empty_letters(stream->mailbox, CS_N_TOTALS(reduction));
   return CS_OK;
 }

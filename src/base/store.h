@@ -14,8 +14,6 @@ CS_INLINE void cs_store_own(cs_real_t array[], cs_index_t i, int n, const cs_rea
     array[i * n + k] = values[k];
 }
 
-#ifdef __CUDACC__
-#include "cuda/store.cuh"
-#else
+#ifndef __CUDACC__ // cuda/store.cuh has the GPU's
 #define cs_store cs_store_own
 #endif

@@ -2,10 +2,10 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #include "base/device.h"
 #include "base/gpu.h"
+#include "base/object.h"
 #include "cellstride/cs_parall.h"
 
 // A thread's view of CUDA's default stream on one device. A later thread with the same id inherits it.
@@ -25,21 +25,20 @@ static _Thread_local struct {
   int n_finalized;
 } thread;
 
-static cs_status_t open_stream(int device, bool owns_queue, void *queue, cs_stream_t **result)
+static cs_status_t build(int device, bool owns_queue, void *queue, cs_stream_t **stream)
 {
-  cs_stream_t *stream = malloc(sizeof *stream);
-  if (!stream)
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
-  *stream = (cs_stream_t){.on_gpu = device != CS_HOST, .gpu = device, .queue = queue, .owns_queue = owns_queue};
+  CS_NEW_OBJECT(*stream);
+  **stream = (cs_stream_t){.on_gpu = device != CS_HOST, .gpu = device, .queue = queue, .owns_queue = owns_queue};
   n_streams++;
-  if (stream->on_gpu)
-    cs_device_note_use(device);
-  const cs_status_t status = stream->on_gpu ? CS_GPU(cs_gpu_stream_open(stream)) : CS_OK;
-  if (status == CS_OK)
-    *result = stream;
-  else
-    cs_stream_destroy(stream);
-  return status;
+  if (device == CS_HOST)
+    return CS_OK;
+  cs_device_note_use(device);
+  return CS_GPU(cs_gpu_stream_open(*stream));
+}
+
+static cs_status_t open_stream(int device, bool owns_queue, void *queue, cs_stream_t **stream)
+{
+  return CS_MAKE(stream, cs_stream_destroy, build(device, owns_queue, queue, stream));
 }
 
 static cs_status_t create(cs_device_type_t type, cs_stream_t **stream)

@@ -40,6 +40,17 @@ typedef struct {
     (sum)->level += rise_;                                                                                  \
   } while (0)
 
+// Adds another of its kind to it. The other may be raised.
+#define CS_SUM_MERGE(sum, other)                 \
+  do {                                           \
+    if ((other)->level > (sum)->level)           \
+      CS_SUM_RAISE(sum, (other)->level);         \
+    else                                         \
+      CS_SUM_RAISE(other, (sum)->level);         \
+    for (int bin_ = 0; bin_ < CS_N_BINS; bin_++) \
+      (sum)->bins[bin_] += (other)->bins[bin_];  \
+  } while (0)
+
 CS_INLINE uint64_t cs_bits(double value)
 {
   uint64_t bits;
@@ -102,25 +113,30 @@ CS_INLINE bool cs_sum_counts(int bin, double term)
   return bin == 0 ? isnan(term) : term == (bin == 1 ? HUGE_VAL : -HUGE_VAL);
 }
 
-CS_INLINE void cs_sum_merge(cs_sum_t *sum, cs_sum_t other)
+CS_INLINE double cs_power_of_two(int exponent)
 {
-  if (other.level > sum->level)
-    CS_SUM_RAISE(sum, other.level);
-  else if (other.level < sum->level)
-    CS_SUM_RAISE(&other, sum->level);
-  for (int bin = 0; bin < CS_N_BINS; bin++)
-    sum->bins[bin] += other.bins[bin];
+  return cs_from_bits((uint64_t)(exponent + 1023) << 52);
+}
+
+// value 2^exponent, rounded once. The bits that 64 do not hold matter only in whether any is set.
+CS_INLINE double cs_scale_integer(__int128 value, int exponent)
+{
+  const int64_t excess = (int64_t)(value >> 63 ^ value >> 127);
+  const int shift = excess ? cs_exponent((double)excess) - 1022 : 0;
+  const bool inexact = (uint64_t)value & ((UINT64_C(1) << shift) - 1);
+  const int half = (exponent + shift) / 2; // the whole need not be in a double's range
+  return (double)((int64_t)(value >> shift) | inexact) * cs_power_of_two(half) *
+         cs_power_of_two(exponent + shift - half);
 }
 
 // The bins' total, rounded once.
 CS_INLINE double cs_sum_round(const cs_sum_t *sum)
 {
-  const __int128 *bins = sum->bins, unit = (__int128)1 << CS_BIN_BITS, room = (__int128)1 << (126 - CS_BIN_BITS);
+  const __int128 *bins = sum->bins, unit = (__int128)1 << CS_BIN_BITS, room = (__int128)1 << (124 - CS_BIN_BITS);
   if (sum->level == CS_NOT_FINITE)
     return bins[0] || (bins[1] && bins[2]) ? cs_from_bits(0x7ff8000000000000) : bins[1] ? HUGE_VAL : -HUGE_VAL;
   const __int128 high = bins[0] * unit + bins[1] + (bins[2] >> CS_BIN_BITS), low = bins[2] & (unit - 1);
   const int exponent = CS_BIN_BITS * sum->level - 977 - 118; // of the lowest bin's unit
-  if (-room < high && high < room)
-    return ldexp((double)(high * unit + low), exponent);
-  return ldexp((double)(high | (low != 0)), exponent + CS_BIN_BITS);
+  const bool fits = -room < high && high < room;
+  return cs_scale_integer(fits ? high * unit + low : high | (low != 0), fits ? exponent : exponent + CS_BIN_BITS);
 }

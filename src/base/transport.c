@@ -37,7 +37,7 @@ cs_transport_t cs_transport_of(const cs_stream_t *stream)
 
 // Choosing. Each attempt is collective, and all ranks succeed or fail together.
 
-static void disconnect(void)
+void cs_transport_disconnect(void)
 {
   if (gpus.nccl)
     (void)CS_GPU(cs_nccl_close(gpus.nccl));
@@ -48,7 +48,7 @@ static void disconnect(void)
 static int on_freeing(MPI_Comm comm, int key, void *value, void *context)
 {
   (void)comm, (void)key, (void)value, (void)context;
-  disconnect();
+  cs_transport_disconnect();
   return MPI_SUCCESS;
 }
 
@@ -123,7 +123,7 @@ static cs_status_t attempt(cs_transport_t transport, int gpu, bool asked)
   gpus.transport = transport;
   gpus.chosen = true;
   if (status != CS_OK)
-    disconnect();
+    cs_transport_disconnect();
   return status;
 }
 
@@ -131,6 +131,7 @@ static cs_status_t attempt(cs_transport_t transport, int gpu, bool asked)
 static cs_status_t choose(int gpu)
 {
   int asked = AUTOMATIC;
+  cs_transport_disconnect();
   if (cs_rank() == 0)
     CS_TRY(read_setting(&asked));
   CS_TRY(cs_broadcast(&asked, sizeof asked, 0));
@@ -150,14 +151,14 @@ cs_status_t cs_transport_connect(const cs_stream_t *stream)
 {
   const int gpu = stream ? stream->gpu : CS_HOST;
   struct {
-    int on_gpu, has_moved;
-  } any = {gpu != CS_HOST, gpus.nccl && gpu != gpus.gpu};
-  CS_TRY(cs_allreduce(&any, 2, MPI_INT, MPI_MAX));
+    int on_gpu, has_moved, must_choose;
+  } any = {gpu != CS_HOST, gpus.nccl && gpu != gpus.gpu, !gpus.chosen};
+  CS_TRY(cs_allreduce(&any, 3, MPI_INT, MPI_MAX));
   if (cs_n_ranks() == 1 || !any.on_gpu)
     return CS_OK;
   if (any.has_moved)
     return cs_fail_together(CS_ERROR_ARGUMENT, "NCCL ties each rank to its first GPU; set " SETTING " to staged");
-  return gpus.chosen ? CS_OK : choose(gpu);
+  return any.must_choose ? choose(gpu) : CS_OK;
 }
 
 // Exchanges.
@@ -242,10 +243,12 @@ typedef struct {
 static void merge_mixed(void *from, void *into, int *count, MPI_Datatype *type)
 {
   (void)count, (void)type;
-  const mixed_t *a = from;
-  mixed_t *b = into;
+  mixed_t a, b; // MPI's buffers need not be aligned
+  memcpy(&a, from, sizeof a);
+  memcpy(&b, into, sizeof b);
   for (int k = 0; k < CS_MAX_TOTALS; k++)
-    b->totals[k] = k < b->n_sums ? a->totals[k] + b->totals[k] : fmax(a->totals[k], b->totals[k]);
+    b.totals[k] = k < b.n_sums ? a.totals[k] + b.totals[k] : fmax(a.totals[k], b.totals[k]);
+  memcpy(into, &b, sizeof b);
 }
 
 static void reduce_mixed(int n_sums, int n_totals, double totals[])

@@ -17,6 +17,9 @@ typedef enum {
 // communicator lasts; until then it is staged. Collective.
 cs_status_t cs_transport_connect(const cs_stream_t *stream);
 
+// Frees what the choice holds on a GPU. The next connection chooses again.
+void cs_transport_disconnect(void);
+
 cs_transport_t cs_transport_of(const cs_stream_t *stream);
 const char *cs_transport_name(cs_transport_t transport);
 

@@ -33,15 +33,17 @@ static cs_status_t run(cs_update_kind_t kind, const call_t *call)
   if (kind == CS_UPDATE_COPY && !call->elt_ids)
     return cs_copy(NULL, true, sizeof(cs_real_t), call->n_elts.value * call->stride, call->src, call->dest);
 
-  cs_place_t place = {0};
+  cs_place_t place;
+  cs_place_start(&place);
   cs_stream_t *stream = NULL;
   CS_TRY(place_arrays(kind, call, &place));
   CS_TRY(cs_place_choose(&place, &stream));
   const bool copies = kind == CS_UPDATE_COPY;
+  const bool flat = kind == CS_UPDATE_SCALE && !call->elt_ids; // then elements do not matter
   const cs_update_t update = {
       .kind = kind,
-      .stride = call->stride,
-      .n_elts = call->n_elts.value,
+      .stride = flat ? 1 : call->stride,
+      .n_elts = call->n_elts.value * (flat ? call->stride : 1),
       .src_ids = !call->src.name || (copies && call->mode == CS_ARRAY_SUBSET_OUT) ? NULL : call->elt_ids,
       .dest_ids = copies && call->mode == CS_ARRAY_SUBSET_IN ? NULL : call->elt_ids,
       .values = call->values.data,

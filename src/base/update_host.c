@@ -30,6 +30,9 @@ CS_INLINE void run_by_stride(const cs_update_t *u, cs_update_kind_t kind, bool l
   case 1:
     run(u, kind, 1, listed, begin, end);
     break;
+  case 2:
+    run(u, kind, 2, listed, begin, end);
+    break;
   case 3:
     run(u, kind, 3, listed, begin, end);
     break;
@@ -68,7 +71,7 @@ CS_VECTORIZED static void run_range(void *context, int64_t begin, int64_t end)
     if (u->dest_ids)
       run_by_stride(u, CS_UPDATE_SCALE, true, begin, end);
     else
-      run(u, CS_UPDATE_SCALE, 1, false, begin * u->stride, end * u->stride);
+      run(u, CS_UPDATE_SCALE, 1, false, begin, end);
     break;
   case CS_UPDATE_AXPY:
     run(u, CS_UPDATE_AXPY, 1, false, begin, end);

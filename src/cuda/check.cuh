@@ -5,6 +5,14 @@
 
 #include "base/stream.h"
 
+// After these, CUDA fails every call until the process ends.
+inline bool cs_is_sticky(cudaError_t error)
+{
+  return (error >= cudaErrorHardwareStackError && error <= cudaErrorLaunchFailure) ||
+         error == cudaErrorIllegalAddress || error == cudaErrorLaunchTimeout || error == cudaErrorAssert ||
+         error == cudaErrorECCUncorrectable || error == cudaErrorNvlinkUncorrectable || error == cudaErrorUnknown;
+}
+
 inline cs_status_t cs_cuda_status(cudaError_t error)
 {
   if (error == cudaSuccess)
@@ -12,6 +20,8 @@ inline cs_status_t cs_cuda_status(cudaError_t error)
   cudaGetLastError(); // an error that can be recovered from must not haunt the next call
   if (error == cudaErrorMemoryAllocation)
     return cs_fail(CS_ERROR_MEMORY, "out of GPU memory");
+  if (cs_is_sticky(error))
+    return cs_fail_alone(CS_ERROR_DEVICE, "CUDA: %s; this process cannot use the GPU again", cudaGetErrorString(error));
   return cs_fail(CS_ERROR_DEVICE, "CUDA: %s", cudaGetErrorString(error));
 }
 

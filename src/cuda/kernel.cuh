@@ -1,8 +1,10 @@
-// The GPU side of base/kernel.h: each kernel's body is a parameter of the templates here.
+// The GPU side of base/kernel.h: each kernel's body is a parameter of the templates here. It must come before any
+// header that has kernels or CS_INLINE functions.
 #pragma once
 
 #include <algorithm>
 
+#include "base/kernel.h"
 #include "cuda/check.cuh"
 
 #define CS_INLINE static __device__ __forceinline__ CS_UNUSED

@@ -1,6 +1,10 @@
 // The GPU side of base/store.h.
 #pragma once
 
+#include "cuda/kernel.cuh"
+
+#include "base/store.h"
+
 // The warp's 32 n values pass through shared memory, 96 at a time, and leave in whole lines.
 CS_INLINE void cs_store(cs_real_t array[], cs_index_t i, int n, const cs_real_t values[])
 {

@@ -1,9 +1,8 @@
 // Streams, events and graphs.
-#include <algorithm>
+#include "cuda/kernel.cuh"
 
 #include "base/gpu.h"
 #include "base/reduction.h"
-#include "cuda/check.cuh"
 
 static cs_status_t read_state(cudaError_t state, bool *done)
 {
@@ -11,15 +10,34 @@ static cs_status_t read_state(cudaError_t state, bool *done)
   return state == cudaErrorNotReady ? CS_OK : cs_cuda_status(state);
 }
 
-static cs_status_t open_records(cs_stream_t *stream)
+// A stream's scratch is one allocation of each kind, and starts with the array by which it is freed.
+struct device_scratch_t {
+  int64_t records[CS_MAX_ARRAY_TOTALS * CS_RECORD_WORDS * CS_MAX_BLOCKS];
+  double partials[CS_MAX_TOTALS * CS_MAX_PARTIALS];
+  unsigned blocks_done;
+};
+
+struct pinned_scratch_t {
+  cs_letter_t mailbox[CS_MAX_ARRAY_TOTALS];
+  double totals[CS_MAX_TOTALS];
+};
+
+static cs_status_t open_scratch(cs_stream_t *stream)
 {
-  constexpr int64_t empty = CS_NO_WORD, per_block = int64_t{CS_MAX_ARRAY_TOTALS} * CS_RECORD_WORDS;
-  CS_CUDA(
-      cudaHostAlloc(&stream->mailbox, sizeof(cs_letter_t[CS_MAX_ARRAY_TOTALS][CS_MAX_LETTERS]), cudaHostAllocMapped));
-  cs_empty_letters(stream->mailbox, CS_MAX_ARRAY_TOTALS * CS_MAX_LETTERS);
-  CS_CUDA(cudaMalloc(&stream->records, sizeof(int64_t[CS_MAX_BLOCKS][per_block])));
-  void *const records = stream->records;
-  return cs_gpu_fill(stream, sizeof empty, CS_MAX_BLOCKS * per_block, 1, &empty, 1, &records);
+  pinned_scratch_t *pinned;
+  CS_CUDA(cudaHostAlloc(&pinned, sizeof *pinned, cudaHostAllocMapped));
+  stream->mailbox = pinned->mailbox;
+  stream->totals = pinned->totals;
+  cs_empty_letters(stream->mailbox, CS_MAX_ARRAY_TOTALS);
+
+  device_scratch_t *device;
+  CS_CUDA(cudaMalloc(&device, sizeof *device));
+  void *const records = stream->records = device->records;
+  stream->partials = device->partials;
+  stream->blocks_done = &device->blocks_done;
+  constexpr int64_t empty = CS_NO_WORD;
+  CS_TRY(cs_gpu_fill(stream, sizeof empty, sizeof device->records / sizeof empty, 1, &empty, 1, &records));
+  return cs_gpu_zero(stream, stream->blocks_done, sizeof(unsigned));
 }
 
 cs_status_t cs_gpu_stream_open(cs_stream_t *stream)
@@ -27,13 +45,11 @@ cs_status_t cs_gpu_stream_open(cs_stream_t *stream)
   const cs_on_gpu guard(stream->gpu);
   if (stream->owns_queue)
     CS_CUDA(cudaStreamCreateWithFlags(reinterpret_cast<cudaStream_t *>(&stream->queue), cudaStreamNonBlocking));
+  if (stream->queue == cudaStreamLegacy) // another name of the default stream, which cannot be recorded
+    stream->queue = nullptr;
   CS_CUDA(cudaEventCreateWithFlags(reinterpret_cast<cudaEvent_t *>(&stream->mark), cudaEventDisableTiming));
-  CS_CUDA(cudaMalloc(&stream->partials, sizeof(double[CS_MAX_TOTALS][CS_MAX_PARTIALS])));
-  CS_CUDA(cudaMalloc(&stream->blocks_done, sizeof(unsigned)));
-  CS_CUDA(cudaHostAlloc(&stream->totals, sizeof(double[CS_MAX_TOTALS]), cudaHostAllocMapped));
-  CS_TRY(open_records(stream));
   CS_CUDA(cudaDeviceGetAttribute(&stream->n_processors, cudaDevAttrMultiProcessorCount, stream->gpu));
-  return cs_gpu_zero(stream, stream->blocks_done, sizeof(unsigned));
+  return open_scratch(stream);
 }
 
 cs_status_t cs_gpu_stream_close(cs_stream_t *stream)
@@ -44,9 +60,6 @@ cs_status_t cs_gpu_stream_close(cs_stream_t *stream)
     cudaStreamDestroy(cs_queue(stream));
   if (stream->mark)
     cudaEventDestroy(static_cast<cudaEvent_t>(stream->mark));
-  cudaFree(stream->partials);
-  cudaFree(stream->blocks_done);
-  cudaFreeHost(stream->totals);
   cudaFree(stream->records);
   cudaFreeHost(stream->mailbox);
   return CS_OK;

@@ -1,9 +1,9 @@
 #include "mesh/halo.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 #include "base/comm.h"
+#include "base/object.h"
 #include "base/route.h"
 #include "base/transport.h"
 #include "mesh/halo_kernels.h"
@@ -82,22 +82,20 @@ static cs_status_t build(cs_halo_t *halo, const cs_gnum_t ghost_ids[])
   return reserve(halo, USUAL_SIZE);
 }
 
+static cs_status_t create(cs_stream_t *stream, cs_lnum_t n_owned, cs_lnum_t n_ghosts, const cs_gnum_t ghost_ids[],
+                          cs_halo_t **halo)
+{
+  CS_NEW_OBJECT(*halo);
+  (*halo)->stream = (*halo)->device.stream = (*halo)->exchange.stream = stream;
+  (*halo)->n_owned = n_owned;
+  (*halo)->n_ghosts = n_ghosts;
+  return build(*halo, ghost_ids);
+}
+
 cs_status_t cs_halo_create(cs_stream_t *stream, cs_lnum_t n_owned, cs_lnum_t n_ghosts, const cs_gnum_t ghost_ids[],
                            cs_halo_t **halo)
 {
-  if (!(*halo = malloc(sizeof **halo)))
-    return cs_fail(CS_ERROR_MEMORY, "out of host memory");
-  **halo = (cs_halo_t){.stream = stream,
-                       .device = {.stream = stream},
-                       .exchange = {.stream = stream},
-                       .n_owned = n_owned,
-                       .n_ghosts = n_ghosts};
-  const cs_status_t status = build(*halo, ghost_ids);
-  if (status != CS_OK) {
-    cs_halo_destroy(*halo);
-    *halo = NULL;
-  }
-  return status;
+  return CS_MAKE(halo, cs_halo_destroy, create(stream, n_owned, n_ghosts, ghost_ids, halo));
 }
 
 void cs_halo_destroy(cs_halo_t *halo)
@@ -133,7 +131,9 @@ cs_status_t cs_halo_start_arrays(cs_halo_t *halo, int n_arrays, const cs_halo_ar
   size_t size = 0;
   for (int k = 0; k < n_arrays; k++)
     size += arrays[k].size;
-  CS_TRY(reserve(halo, size));
+  const cs_status_t reserved = reserve(halo, size);
+  if (reserved != CS_OK)
+    return cs_fail_alone(reserved, "%s", cs_last_error());
   halo->args =
       (halo_args_t){.n_words = (int)(size / sizeof(halo_word_t)), .sent_ids = halo->sent_ids, .n_owned = halo->n_owned};
   memcpy(halo->args.arrays, arrays, (size_t)n_arrays * sizeof *arrays);
