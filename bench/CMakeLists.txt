@@ -7,8 +7,9 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(cellstride-bench ${sources})
-target_compile_definitions(cellstride-bench PRIVATE CELLSTRIDE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cellstride-bench PRIVATE cellstride MPI::MPI_C OpenMP::OpenMP_C ${CMAKE_DL_LIBS} m)
+target_compile_definitions(cellstride-bench PRIVATE CELLSTRIDE_VERSION="${PROJECT_VERSION}"
+  CELLSTRIDE_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}" CELLSTRIDE_CUDA_VERSION="${CUDAToolkit_VERSION}")
+target_link_libraries(cellstride-bench PRIVATE cellstride MPI::MPI_C OpenMP::OpenMP_C PkgConfig::YAML ${CMAKE_DL_LIBS} m)
 set_source_files_properties(system.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/src)
 
 if(CS_HAVE_CUDA)

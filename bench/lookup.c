@@ -1,8 +1,8 @@
 // What it costs to tell where an array lives. With --device gpu, CUDA is running and has to be asked.
-#include "bench.h"
+#include "peers.h"
 
 typedef struct {
-  const void *address;
+  const void *address; // comes first, for the peer
   int expected, found;
 } lookup_t;
 
@@ -26,7 +26,10 @@ static void run(const char *name, cs_memory_t memory, int bytes)
   char *array;
   CS_ALLOC(NULL, memory, array, bytes);
   lookup_t lookup = {array, memory == CS_MEMORY_HOST ? CS_HOST : cs_stream_device(NULL), CS_HOST - 1};
-  bench_run(&(bench_t){.context = &lookup, .call = look_up, .check = is_found});
+  bench_run(&(bench_t){.context = &lookup,
+                       .call = look_up,
+                       .check = is_found,
+                       .peers = {ON_GPU("cudaPointerGetAttributes", gpu_look_up)}});
   cs_free(NULL, array);
 }
 

@@ -22,7 +22,8 @@ static int n_groups, n_commands;
 
 typedef struct {
   const bench_command_t *command;
-  const char *filter;
+  bool compares;
+  char **operands; // the first is the filter, or a subcommand
   const char *values[N_COMMON + BENCH_MAX_OPTIONS];
 } request_t;
 
@@ -59,9 +60,11 @@ static void print_help(void)
        "Times the library's calls beside their peers, and checks their results. FILTER keeps the benchmarks whose\n"
        "names match it, as a regular expression: fill, or 'sum|dot', or 'n=100$'.\n\n"
        "  --device auto|cpu|gpu   where to run; by default on the GPU, if there is one\n"
-       "  --json FILE             also write the figures there\n"
+       "  --json FILE             also write the figures there, with the machine and the versions\n"
        "  --list                  print the names, and time nothing\n"
-       "  --help, --version");
+       "  --help, --version\n\n"
+       "cellstride-bench compare BEFORE AFTER\n"
+       "      sets the times of two files of --json side by side");
   for (int k = 0; k < n_commands; k++)
     printf("\ncellstride-bench %s %s\n", commands[k]->name, commands[k]->usage);
   puts("\nThe exit status is 0 when done, 1 if a result is wrong or the run failed, and 2 for bad input.");
@@ -85,9 +88,12 @@ static int read_request(int argc, char **argv, request_t *request)
       return bench_refuse(letter == ':' ? "%s needs a value" : "there is no option %s", argv[optind - 1]);
     request->values[letter == 'h' ? HELP : index] = optarg ? optarg : "";
   }
-  if (argc - optind > 1)
+  request->operands = argv + optind;
+  request->compares = optind < argc && !strcmp(argv[optind], "compare") && !request->values[HELP];
+  if (request->compares && argc - optind != 3)
+    return bench_refuse("compare takes two files");
+  if (!request->compares && argc - optind > 1)
     return bench_refuse("\"%s\" is one argument too many", argv[optind + 1]);
-  request->filter = optind < argc ? argv[optind] : "";
   return EXIT_SUCCESS;
 }
 
@@ -105,8 +111,9 @@ static int open_device(const char *name)
 
 static int run(const request_t *request)
 {
+  const char *filter = request->operands[0] ? request->operands[0] : "";
   return request->command ? request->command->run(request->values + N_COMMON)
-                          : report_groups(n_groups, groups, request->filter, request->values[LIST]);
+                          : report_groups(n_groups, groups, filter, request->values[LIST]);
 }
 
 static int cannot_write(const char *path)
@@ -128,7 +135,7 @@ static int run_with_json(const request_t *request, const char *path)
     return cannot_write(path);
   bench_json = &json;
   cs_json_begin_object(&json, NULL);
-  cs_json_text(&json, "version", CELLSTRIDE_VERSION);
+  report_machine(&json);
   cs_json_text(&json, "device", cs_stream_device_name(bench_stream));
   int status = run(request);
   cs_json_end_object(&json);
@@ -147,7 +154,7 @@ static int run_with_json(const request_t *request, const char *path)
 
 int main(int argc, char **argv)
 {
-  request_t request = {.values[DEVICE] = "auto"};
+  request_t request = {.operands = argv + argc, .values[DEVICE] = "auto"};
   int status = read_request(argc, argv, &request);
   if (status != EXIT_SUCCESS)
     return status;
@@ -160,6 +167,8 @@ int main(int argc, char **argv)
     print_help();
   else if (request.values[VERSION])
     puts("cellstride-bench " CELLSTRIDE_VERSION);
+  else if (request.compares)
+    status = compare_files(request.operands[1], request.operands[2]);
   else if ((status = open_device(request.values[DEVICE])) == EXIT_SUCCESS)
     status = request.values[JSON] && cs_rank() == 0 ? run_with_json(&request, request.values[JSON]) : run(&request);
   cs_stream_destroy(bench_stream);

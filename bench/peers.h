@@ -5,7 +5,7 @@
 
 CS_BEGIN_DECLS
 
-enum { MOST_ARRAYS = 4, MOST_STRIDE = 9, MOST_RESULTS = 12 };
+enum { MOST_ARRAYS = 4, MOST_STRIDE = 9, MOST_RESULTS = 7 * MOST_STRIDE };
 
 typedef enum { NO_LIST, SORTED, SHUFFLED } list_t;
 
@@ -42,6 +42,9 @@ bench_call_t host_sum, host_dot, host_statistics;
 
 bench_call_t gpu_empty_launch, gpu_memset, gpu_memcpy, thrust_fill, thrust_weigh, thrust_gather, thrust_scatter,
     cublas_scale, cublas_axpy;
+
+// Its context starts with the address to ask about.
+bench_call_t gpu_look_up;
 
 // This leaves its result on the GPU...
 bench_call_t cub_sum;

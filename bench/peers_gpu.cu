@@ -153,6 +153,12 @@ void gpu_empty_launch(void *)
   do_nothing<<<1, 32, 0, queue()>>>();
 }
 
+void gpu_look_up(void *context)
+{
+  cudaPointerAttributes attributes;
+  require(cudaPointerGetAttributes(&attributes, *static_cast<void **>(context)));
+}
+
 void gpu_memset(void *context)
 {
   const arrays_t &a = arrays(context);

@@ -142,6 +142,36 @@ static bool statistics_hold(void *context)
   return right;
 }
 
+enum { LEAST, MOST, SUM, WSUM, ASUM, SSUM, WSSUM };
+
+// The weights are the first scalars of y.
+static void norms(void *context)
+{
+  arrays_t *a = context;
+  double(*r)[MOST_STRIDE] = (void *)a->results;
+  cs_array_reduce_simple_norms_l(a->n, a->stride, NULL, NULL, a->x, a->y[0], r[LEAST], r[MOST], r[SUM], r[WSUM],
+                                 r[ASUM], r[SSUM], r[WSSUM]);
+}
+
+static double weighted_square(const arrays_t *a, int64_t i, int k)
+{
+  const double value = component(a, i, k);
+  return arrays_value(a->size + i) * value * value;
+}
+
+static bool norms_hold(void *context)
+{
+  const arrays_t *a = context;
+  const double(*r)[MOST_STRIDE] = (const void *)a->results;
+  bool right = true;
+  for (int k = 0; k < a->stride + (a->stride == 3); k++) {
+    const reference_t reference = find_reference(a, component, k);
+    right &= r[LEAST][k] == reference.least && r[MOST][k] == reference.most && is_sum(r[SUM][k], reference) &&
+             is_sum(r[WSSUM][k], find_reference(a, weighted_square, k));
+  }
+  return right;
+}
+
 static void run_reduction(const char *name, int stride, bench_t bench)
 {
   bench.ceiling = BENCH_READ;
@@ -169,4 +199,6 @@ BENCH_GROUP(reductions)
                 (bench_t){24, .call = statistics, .check = statistics_hold,
                           .peers = {ON_GPU("12 CUB calls", cub_statistics), ON_GPU("CUB, fused", cub_fused_statistics),
                                     ON_HOST("OpenMP", host_statistics)}});
+  for (int dim = 3; dim <= 9; dim += 3)
+    run_reduction("norms", dim, (bench_t){8.0 * dim + 8, .call = norms, .check = norms_hold});
 }

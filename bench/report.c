@@ -33,7 +33,7 @@ bool bench_begin(const char *format, ...)
     return false;
   if (state.only_list)
     puts(state.name);
-  else if (state.n_matched == 0)
+  else if (state.n_matched == 0 && cs_rank() == 0)
     printf("%s\n%-38s %10s %8s %8s   %s\n", cs_stream_device_name(bench_stream), "benchmark", "us", "GB/s", "ceiling",
            "peers: us (their time over ours)");
   state.n_matched++;
@@ -74,7 +74,7 @@ void bench_run(const bench_t *bench)
       result.names[result.n] = peer->name;
       calls[result.n++] = peer->call;
     }
-  const double ceiling = bench_ceiling(bench->ceiling);
+  const double ceiling = bench->bytes > 0 ? bench_ceiling(bench->ceiling) : 1;
   bench_time(result.n, calls, bench->context, result.seconds);
   result.share = bench->bytes / result.seconds[0] / ceiling;
 
@@ -85,7 +85,8 @@ void bench_run(const bench_t *bench)
   result.right = bench->check(bench->context);
   state.n_wrong += !result.right;
 
-  print_row(&result);
+  if (cs_rank() == 0)
+    print_row(&result);
   if (bench_json)
     write_item(bench_json, &result);
 }

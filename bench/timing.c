@@ -1,4 +1,5 @@
 // The clock, and the device's ceilings.
+#include <mpi.h>
 #include <omp.h>
 #include <stdlib.h>
 
@@ -14,7 +15,10 @@ static double time_batch(bench_call_t *call, void *context, int n_calls)
   for (int k = 0; k < n_calls; k++)
     call(context);
   cs_stream_wait(bench_stream);
-  return (omp_get_wtime() - start) / n_calls;
+  double seconds = (omp_get_wtime() - start) / n_calls;
+  if (cs_n_ranks() > 1) // so that all make the same number of calls
+    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return seconds;
 }
 
 // Also warms up.

@@ -25,6 +25,33 @@ class BenchTest(cases.CaseTest):
         self.assertTrue(all(figure['right'] and figure['seconds'] > 0 for figure in figures))
         self.assertTrue(figures[0]['peer_seconds'])
 
+    def test_two_files_name_their_machines_and_compare(self):
+        before, after = self.folder / 'before.json', self.folder / 'after.json'
+        self.assertEqual(bench('lookup', '--json', before).returncode, 0)
+        figures = json.loads(before.read_text())
+        machine = figures['machine']
+        keys = ['cpu', 'mpi', 'compiler', 'cellstride'] + (['gpu', 'driver', 'cuda'] if cases.DEVICE == 'gpu' else [])
+        self.assertTrue(all(machine[key] not in ('', 'unknown') for key in keys), machine)
+        self.assertEqual(bench('--version').stdout, f'cellstride-bench {machine["cellstride"]}\n')
+        self.assertIn('compare BEFORE AFTER', bench('compare', '--help').stdout)
+
+        first, second, _ = figures['benchmarks']
+        first['seconds'] /= 8
+        second['seconds'] *= 2
+        after.write_text(json.dumps({'machine': {**machine, 'cpu': 'Z80'}, 'benchmarks': [second, first]}))
+        lines = bench('compare', before, after).stdout.splitlines()
+        self.assertEqual(lines[0], f'cpu: {machine["cpu"]}, then Z80')
+        self.assertEqual([line.split()[::3] for line in lines[2:4]], [[first['name'], '8.00'], [second['name'], '0.50']])
+        self.assertEqual(lines[4:], ['geometric mean of 2 speed-ups: 2.00; times in one file only: 1'])
+
+        for text, cause in [('{"machine": {}}', 'no benchmark in common'), ('{"machine": {', 'not a whole file')]:
+            after.write_text(text)
+            done = bench('compare', before, after)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(cause, done.stderr)
+        self.assertIn('cannot read absent', bench('compare', before, 'absent').stderr)
+        self.assertIn('two files', bench('compare', before).stderr)
+
     def test_bad_requests_are_refused_and_keep_earlier_figures(self):
         path = self.folder / 'figures.json'
         path.write_text('earlier')
@@ -66,6 +93,10 @@ class BenchTest(cases.CaseTest):
             done = call(cases.COMMAND.with_name('cellstride-bench'), 'solve', *words)
             self.assertEqual(done.returncode, 2)
             self.assertIn(cause, done.stderr)
+
+    def test_ranks_reduce_beside_mpi(self):
+        done = call('mpirun', '-n', '2', cases.COMMAND.with_name('cellstride-bench'), 'ranks', '--device', 'cpu')
+        self.assertEqual((done.returncode, done.stdout.count('MPI_Allreduce')), (0, 8), done.stderr)
 
     def test_devices_says_where_each_rank_runs(self):
         done = call('mpirun', '-n', '2', cases.COMMAND, 'devices')
