@@ -186,7 +186,7 @@ static cs_status_t evaluate(int n_jobs, const cs_job_t jobs[])
 
 static bool all_are_compiled(int n_jobs, const cs_job_t jobs[])
 {
-  cs_generator_t generator = {.on_gpu = test_stream->on_gpu};
+  cs_generator_t generator = {.on_gpu = test_stream->on_gpu, .max_seconds = 1};
   int shape = 0;
   for (int j = 0; j < n_jobs && shape != CS_NO_SHAPE; j++)
     OK(cs_generator_add(&generator, &jobs[j], &shape));
@@ -194,13 +194,14 @@ static bool all_are_compiled(int n_jobs, const cs_job_t jobs[])
   return shape != CS_NO_SHAPE;
 }
 
-// A job of no points that is too long to compile. Beside it, small jobs are interpreted.
-static cs_job_t endless_job(void)
+// A job of three formulas and six endless ones, which is too long to compile. Beside it, small jobs are interpreted.
+static cs_job_t endless_job(int n, const char *const texts[3])
 {
   CS_TEXT(text);
   for (cs_text_print(&text, "x"); text.size + 2 <= CS_FORMULA_MAX_LENGTH;)
     cs_text_print(&text, "+y");
-  return job_of(0, 0, 2, (const char *[]){text.data, text.data});
+  const char *const sum = text.data;
+  return job_of(n, 0, 9, (const char *[]){texts[0], texts[1], texts[2], sum, sum, sum, sum, sum, sum});
 }
 
 TEST(each_operation_has_the_same_bits_compiled_and_interpreted)
@@ -224,7 +225,7 @@ TEST(each_operation_has_the_same_bits_compiled_and_interpreted)
       jobs[op] = job_of(N_POINTS, N_POINTS * (int)op, 1, (const char *[]){text.data});
     }
     if (interpreted)
-      jobs[CS_N_OPERATIONS] = endless_job();
+      jobs[CS_N_OPERATIONS] = endless_job(0, (const char *[3]){NULL});
     CU_ASSERT(all_are_compiled(CS_N_OPERATIONS + interpreted, jobs) == !interpreted);
     const int before = cs_module_n_compilations();
     OK(evaluate(CS_N_OPERATIONS + interpreted, jobs));
@@ -246,7 +247,7 @@ static void write_choices(int depth, cs_text_t *text)
   }
 }
 
-TEST(a_batch_that_is_long_to_compile_has_only_its_large_jobs_compiled)
+TEST(a_batch_that_is_long_to_compile_is_partly_interpreted)
 {
   set_up();
   CS_TEXT(choices);
@@ -255,20 +256,20 @@ TEST(a_batch_that_is_long_to_compile_has_only_its_large_jobs_compiled)
   for (int k = 0; k < 32; k++)
     cs_text_print(&series, "t + %s", k < 31 ? "y*(" : "u)))))))))))))))))))))))))))))))");
   const int n = cs_rank() == 1 ? 0 : 4000;
-  const cs_job_t jobs[] = {job_of(7, 0, 3, (const char *[]){choices.data, NULL, series.data}), endless_job(),
-                           job_of(n, 30, 1, (const char *[]){"x*t"}), job_of(9, 21, 1, (const char *[]){"2*z"})};
-  OK(evaluate(4, jobs));
+  const cs_job_t jobs[] = {endless_job(7, (const char *[]){choices.data, NULL, series.data}),
+                           job_of(n, 80, 1, (const char *[]){"x*t"}), job_of(9, 70, 1, (const char *[]){"2*z"})};
+  OK(evaluate(3, jobs));
   for (int i = 0; i < 7; i++) {
     double sum = T + bed.velocity[i][0];
     for (int k = 0; k < 31; k++)
       sum = T + bed.points[i][1] * sum;
-    const double *out = &bed.out[3L * i];
-    CU_ASSERT(out[0] == bed.points[i][0] && out[1] == 0 && out[2] == sum && bed.out[21 + i] == 2 * bed.points[i][2]);
+    const double *out = &bed.out[9L * i];
+    CU_ASSERT(out[0] == bed.points[i][0] && out[1] == 0 && out[2] == sum && bed.out[70 + i] == 2 * bed.points[i][2]);
   }
   for (int i = 0; i < n; i++)
-    NEAR(bed.out[30 + i], bed.points[i][0] * T, 0);
+    NEAR(bed.out[80 + i], bed.points[i][0] * T, 0);
 
-  const cs_job_t faulty[] = {endless_job(), job_of(99, 0, 1, (const char *[]){"x*t"}),
+  const cs_job_t faulty[] = {endless_job(0, (const char *[3]){NULL}), job_of(99, 0, 1, (const char *[]){"x*t"}),
                              job_of(1, 99, 2, (const char *[]){"y", "1/(t - 0.75)"})};
   FAILS(evaluate(3, faulty), CS_ERROR_DIVERGED, "\"1/(t - 0.75)\" gives infinity");
   tear_down(NULL);

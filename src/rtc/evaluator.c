@@ -11,7 +11,10 @@
 // Jobs take their indices kind by kind, so that those of one launch are one range.
 typedef enum { COMPILED_CHANGING, COMPILED_STEADY, INTERPRETED_CHANGING, INTERPRETED_STEADY, N_KINDS } kind_t;
 
-enum { LARGE_SHARE = 16 }; // a job is large if it has one in so many of the batch's points
+// All jobs are compiled if that is quick. If not, only those that are slow to interpret are: the long ones, and those
+// with a large share of the points.
+static const double SECONDS_FOR_ALL = 1, SECONDS_FOR_SLOW = 5, LARGE_SHARE = 1.0 / 16;
+enum { LONG_JOB_NODES = 256 };
 
 struct cs_evaluator {
   cs_stream_t *stream;
@@ -53,39 +56,58 @@ typedef struct {
   size_t numbers, fields, steps;
 } layout_t;
 
-// Generates the code of the jobs with at least so many points. *all_fit says whether each of them got a shape.
-static cs_status_t generate(int n_jobs, const cs_job_t jobs[], const int64_t sizes[], int64_t least,
-                            cs_generator_t *generator, layout_t layouts[], bool *all_fit)
+// Generates the code of the wanted jobs. *all_fit says whether each of them got a shape.
+static cs_status_t generate(int n_jobs, const cs_job_t jobs[], const bool wanted[], cs_generator_t *generator,
+                            layout_t layouts[], bool *all_fit)
 {
-  cs_generator_clear(generator);
   *all_fit = true;
   for (int j = 0; j < n_jobs; j++) {
     layouts[j] = (layout_t){CS_NO_SHAPE, .numbers = generator->numbers.size, .fields = generator->fields.size};
-    if (sizes[j] < least || cs_job_is_constant(&jobs[j]))
-      continue;
-    CS_TRY(cs_generator_add(generator, &jobs[j], &layouts[j].shape));
-    *all_fit &= layouts[j].shape != CS_NO_SHAPE;
+    if (wanted[j])
+      CS_TRY(cs_generator_add(generator, &jobs[j], &layouts[j].shape));
+    *all_fit &= !wanted[j] || layouts[j].shape != CS_NO_SHAPE;
   }
   return CS_OK;
 }
 
-// Where compiling all would take long, only large jobs are worth it. The ranks choose alike.
+// Leaves only the jobs that are slow to interpret as wanted.
+static cs_status_t keep_slow(int n_jobs, const cs_job_t jobs[], bool wanted[])
+{
+  CS_SCRATCH(scratch, NULL);
+  double *sizes, total = 0;
+  CS_NEW(&scratch, sizes, n_jobs);
+  for (int j = 0; j < n_jobs; j++)
+    sizes[j] = wanted[j] ? jobs[j].n : 0;
+  CS_TRY(cs_allreduce(sizes, n_jobs, MPI_DOUBLE, MPI_SUM));
+  for (int j = 0; j < n_jobs; j++)
+    total += sizes[j];
+  for (int j = 0; j < n_jobs; j++) {
+    int n_nodes = 0;
+    for (int k = 0; k < jobs[j].stride; k++)
+      n_nodes += jobs[j].formulas[k] ? jobs[j].formulas[k]->n_nodes : 0;
+    wanted[j] = sizes[j] > (n_nodes > LONG_JOB_NODES ? 0 : LARGE_SHARE * total);
+  }
+  return CS_OK;
+}
+
+// The ranks choose alike, as they compile together.
 static cs_status_t choose_compiled(const cs_evaluator_t *e, const cs_job_t jobs[], cs_generator_t *generator,
                                    layout_t layouts[])
 {
   CS_SCRATCH(scratch, NULL);
-  int64_t *sizes, total = 0;
-  CS_NEW(&scratch, sizes, e->n_jobs);
+  bool *wanted, all_fit, on_gpu = e->stream->on_gpu;
+  CS_NEW(&scratch, wanted, e->n_jobs);
   for (int j = 0; j < e->n_jobs; j++)
-    sizes[j] = cs_job_is_constant(&jobs[j]) ? 0 : jobs[j].n;
-  generator->on_gpu = e->stream->on_gpu;
-  CS_TRY(cs_allreduce(sizes, e->n_jobs, MPI_INT64_T, MPI_SUM));
-  CS_TRY(cs_allreduce(&generator->on_gpu, 1, MPI_C_BOOL, MPI_LOR));
-  for (int j = 0; j < e->n_jobs; j++)
-    total += sizes[j];
-  bool all_fit;
-  CS_TRY(generate(e->n_jobs, jobs, sizes, 0, generator, layouts, &all_fit));
-  return all_fit ? CS_OK : generate(e->n_jobs, jobs, sizes, total / LARGE_SHARE + 1, generator, layouts, &all_fit);
+    wanted[j] = !cs_job_is_constant(&jobs[j]);
+  CS_TRY(cs_allreduce(&on_gpu, 1, MPI_C_BOOL, MPI_LOR));
+  *generator = (cs_generator_t){.on_gpu = on_gpu, .max_seconds = SECONDS_FOR_ALL};
+  CS_TRY(generate(e->n_jobs, jobs, wanted, generator, layouts, &all_fit));
+  if (all_fit)
+    return CS_OK;
+  CS_TRY(keep_slow(e->n_jobs, jobs, wanted));
+  cs_generator_clear(generator);
+  *generator = (cs_generator_t){.on_gpu = on_gpu, .max_seconds = SECONDS_FOR_SLOW};
+  return generate(e->n_jobs, jobs, wanted, generator, layouts, &all_fit);
 }
 
 // Fills in the table but for the indices, and puts the numbers, fields and steps on the device.

@@ -6,8 +6,8 @@
 #include "rtc/embedded/batch.h"
 #include "rtc/formula.h"
 
-static const double MAX_SECONDS = 1; // of compiling a module
-enum { MAX_HELD_NUMBERS = 256 };     // through a loop; finding registers for thousands takes a compiler long
+static const double LONG_SECONDS = 0.15; // of compiling a module
+enum { MAX_HELD_NUMBERS = 256 };         // through a loop; finding registers for thousands takes a compiler long
 
 static const char batch_types[] = {
 #include "rtc/embedded/batch.h.bytes"
@@ -36,14 +36,13 @@ void cs_generator_clear(cs_generator_t *generator)
   cs_text_clear(&generator->shapes);
   cs_text_clear(&generator->numbers);
   cs_text_clear(&generator->fields);
-  *generator = (cs_generator_t){.on_gpu = generator->on_gpu};
 }
 
 static void write_number(writer_t *w, int k, int i, double number)
 {
   cs_text_append(&w->generator->numbers, &number, sizeof number);
   cs_text_t *code = w->n_numbers < MAX_HELD_NUMBERS ? &w->before : &w->loop;
-  cs_text_print(code, "const double v%d_%d = job->numbers[%d];\n", k, i, w->n_numbers++);
+  cs_text_print(code, "const double v%d_%d = READ(job->numbers + %d);\n", k, i, w->n_numbers++);
 }
 
 static cs_status_t write_field(writer_t *w, int k, int i)
@@ -53,7 +52,7 @@ static cs_status_t write_field(writer_t *w, int k, int i)
   cs_text_append(&w->generator->fields, &bound, sizeof bound);
   const int f = w->n_fields++;
   cs_text_print(&w->before, "const cs_batch_field_t f%d = job->fields[%d];\n", f, f);
-  cs_text_print(&w->loop, "const double v%d_%d = f%d.values[i * f%d.stride];\n", k, i, f, f);
+  cs_text_print(&w->loop, "const double v%d_%d = READ(f%d.values + i * f%d.stride);\n", k, i, f, f);
   return CS_OK;
 }
 
@@ -81,7 +80,7 @@ static cs_status_t write_component(writer_t *w, int k)
     else if (node->op == CS_OP_T)
       cs_text_print(&w->before, "const double v%d_%d = t;\n", k, i);
     else
-      cs_text_print(&w->loop, "const double v%d_%d = job->points[3 * i + %d];\n", k, i, (int)(node->op - CS_OP_X));
+      cs_text_print(&w->loop, "const double v%d_%d = point[%d];\n", k, i, (int)(node->op - CS_OP_X));
   }
   return CS_OK;
 }
@@ -89,6 +88,7 @@ static cs_status_t write_component(writer_t *w, int k)
 static cs_status_t write_job(writer_t *w, cs_text_t *code)
 {
   const cs_job_t *job = w->job;
+  cs_text_print(&w->loop, "const double *at = job->points + 3 * i, point[] = {at[0], at[1], at[2]};\n");
   for (int k = 0; k < job->stride; k++)
     CS_TRY(write_component(w, k));
   for (int k = 0; k < job->stride; k++) {
@@ -103,17 +103,21 @@ static cs_status_t write_job(writer_t *w, cs_text_t *code)
   return cs_text_status(code);
 }
 
-// Roughly, as measured with gcc 12 and NVRTC 13, which inlines the operations of many instructions.
+static bool has_many_instructions(cs_op_t op)
+{
+  return op == CS_OP_DIVIDE || (op >= CS_OP_MOD && op < CS_N_OPERATIONS);
+}
+
+// Roughly, as measured with gcc 12 and NVRTC 13.
 static double seconds_to_compile(const cs_job_t *job, bool on_gpu)
 {
-  double seconds = on_gpu ? 3e-3 : 12e-3;
+  double n_nodes = 0, n_calls = 0;
   for (int k = 0; k < job->stride; k++)
     for (int i = 0; job->formulas[k] && i < job->formulas[k]->n_nodes; i++) {
-      const cs_op_t op = job->formulas[k]->nodes[i].op;
-      const bool is_long = op == CS_OP_DIVIDE || (op >= CS_OP_MOD && op < CS_N_OPERATIONS);
-      seconds += !on_gpu ? 1e-4 : is_long ? 8e-3 : 4e-4;
+      n_nodes++;
+      n_calls += has_many_instructions(job->formulas[k]->nodes[i].op);
     }
-  return seconds;
+  return on_gpu ? 3e-3 + 2.5e-4 * n_nodes + (1e-3 + 4e-6 * n_calls) * n_calls : 12e-3 + 1e-4 * n_nodes;
 }
 
 static int find_or_add_shape(cs_generator_t *generator, const cs_text_t *code, double seconds)
@@ -122,7 +126,7 @@ static int find_or_add_shape(cs_generator_t *generator, const cs_text_t *code, d
   for (int shape = 0; shape < generator->n_shapes; shape++, known += strlen(known) + 1)
     if (!strcmp(known, code->data))
       return shape;
-  if (generator->seconds + seconds > MAX_SECONDS)
+  if (generator->seconds + seconds > generator->max_seconds)
     return CS_NO_SHAPE;
   generator->seconds += seconds;
   cs_text_append(&generator->shapes, code->data, code->size + 1);
@@ -140,18 +144,20 @@ cs_status_t cs_generator_add(cs_generator_t *generator, const cs_job_t *job, int
   return cs_text_status(&generator->fields);
 }
 
-static void write_operations(cs_text_t *source)
+// Inlining a thousand powers would keep NVRTC busy for a minute, so long code calls them.
+static void write_operations(bool code_is_long, cs_text_t *source)
 {
   static const char *const operands[] = {"", "double a", "double a, double b", "double a, double b, double c"};
   for (cs_op_t op = 0; op < CS_N_OPERATIONS; op++)
-    cs_text_print(source, "CS_INLINE double operation_%d(%s) { return %s; }\n", (int)op,
+    cs_text_print(source, "%s double operation_%d(%s) { return %s; }\n",
+                  code_is_long && has_many_instructions(op) ? "CALLED_ON_GPU" : "CS_INLINE", (int)op,
                   operands[cs_operations[op].n_operands], cs_operations[op].code);
 }
 
 cs_status_t cs_generator_write(const cs_generator_t *generator, cs_text_t *source)
 {
   cs_text_print(source, "%s%s", batch_types, batch_driver);
-  write_operations(source);
+  write_operations(generator->seconds > LONG_SECONDS, source);
   const char *code = generator->shapes.data;
   for (int shape = 0; shape < generator->n_shapes; shape++, code += strlen(code) + 1)
     cs_text_print(source, "SHAPE(shape_%d)\n{\nint finite = 1;\n%sreturn finite;\n}\n", shape, code);

@@ -16,7 +16,7 @@ static void generate(const cs_formula_t *formula)
 {
   const cs_job_field_t fields[] = {{"u", NULL, 3, 0}, {"nu_t", NULL, 1, 0}};
   const cs_job_t job = {.stride = 2, .formulas = {formula}, .n_fields = 2, .fields = fields};
-  cs_generator_t generator = {0};
+  cs_generator_t generator = {.max_seconds = INFINITY};
   int shape;
   require(cs_generator_add(&generator, &job, &shape) == CS_OK);
   require(shape == 0 && !strpbrk(generator.shapes.data, "\"'#\\/"));

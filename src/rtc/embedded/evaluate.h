@@ -4,7 +4,11 @@
 // NVRTC is quicker over one function, and the host's compiler over many.
 #if CS_ON_GPU
 #define SHAPE(name) CS_INLINE bool name(const cs_batch_job_t *job, cs_index_t begin, cs_index_t end, double t)
+#define CALLED_ON_GPU static __noinline__
+#define READ(address) __ldg(address) // plain loads take NVRTC a time that grows as their number squared
 #else
+#define CALLED_ON_GPU CS_INLINE
+#define READ(address) (*(address))
 #define SHAPE(name) \
   static __attribute__((noinline)) bool name(const cs_batch_job_t *job, cs_index_t begin, cs_index_t end, double t)
 #endif
