@@ -41,7 +41,8 @@ class BenchTest(cases.CaseTest):
         after.write_text(json.dumps({'machine': {**machine, 'cpu': 'Z80'}, 'benchmarks': [second, first]}))
         lines = bench('compare', before, after).stdout.splitlines()
         self.assertEqual(lines[0], f'cpu: {machine["cpu"]}, then Z80')
-        self.assertEqual([line.split()[::3] for line in lines[2:4]], [[first['name'], '8.00'], [second['name'], '0.50']])
+        self.assertEqual([line.split()[::3] for line in lines[2:4]],
+                         [[first['name'], '8.00'], [second['name'], '0.50']])
         self.assertEqual(lines[4:], ['geometric mean of 2 speed-ups: 2.00; times in one file only: 1'])
 
         for text, cause in [('{"machine": {}}', 'no benchmark in common'), ('{"machine": {', 'not a whole file')]:

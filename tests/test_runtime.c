@@ -161,6 +161,7 @@ static void *work_alone(void *context)
   return NULL;
 }
 
+// compute-sanitizer's initcheck reports reads here, as it does of plain CUDA kernels that several threads launch.
 TEST(threads_do_not_disturb_each_other)
 {
   enum { N_THREADS = 6 };
