@@ -46,7 +46,7 @@ static cs_mesh_size_t size_of(const grid_t *grid)
     n_cells *= (double)grid->n[a];
     n_vertices *= (double)grid->n[a] + 1;
   }
-  return cs_size_of_cells(grid->filling->shape, n_cells, n_vertices);
+  return cs_size_of_cells((int)grid->filling->shape, n_cells, n_vertices);
 }
 
 static cs_status_t add_patches(const cs_box_t *box, cs_input_t *input)

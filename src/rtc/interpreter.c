@@ -39,11 +39,11 @@ static cs_status_t write_node(const writer_t *w, int i, uint8_t to)
   const cs_formula_t *formula = w->job->formulas[w->k];
   const cs_node_t *node = &formula->nodes[i];
   cs_step_t step = {.op = (uint8_t)node->op, .to = to, .is_last = i == formula->n_nodes - 1, .number = node->number};
-  for (uint8_t turn = 0; turn < cs_n_operands(node->op); turn++) {
+  for (int turn = 0; turn < cs_n_operands(node->op); turn++) {
     int k = 0;
     while (w->plans[i].turns[k] != turn)
       k++;
-    step.from[k] = to + turn;
+    step.from[k] = (uint8_t)(to + turn);
     CS_TRY(write_node(w, node->operands[k], step.from[k]));
   }
   if (node->op >= CS_OP_X && node->op != CS_OP_T && node->op != CS_OP_NUMBER) {
