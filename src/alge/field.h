@@ -210,73 +210,31 @@ CS_INLINE void cs_fit(vec_t d, cs_real_t squared, const cs_real_t rise[], sym_t 
     vec_put(here->gradient, k, vec_add(vec_load(here->gradient, k), nearness * rise[k], d));
 }
 
-// The other cells need no word of their faces, where there is no shift or lift. That leaves so few loads that a GPU
-// starts those of two. Returns whether a slot names the cell itself.
-CS_INLINE bool cs_fit_neighbours(const cs_geometry_t *g, cs_index_t cell, sym_t *spread, cs_local_t *here)
-{
-  enum { N = CS_ON_GPU ? 2 : 1 };
-  const vec_t centre = vec_load(g->centre, cell);
-  const cs_lnum_t *start = g->slices.start + (uint32_t)cell / CS_SLICE, end = start[1];
-  cs_lnum_t slot = start[0] + (cs_lnum_t)((uint32_t)cell % CS_SLICE), next[N];
-  CS_FOR_COMPONENTS(N, k)
-    next[k] = slot + k * CS_SLICE < end ? g->slices.column[slot + k * CS_SLICE] : -1;
-  bool names_itself = false;
-  while (slot < end) {
-    cs_local_t there[N];
-    vec_t d[N];
-    bool counts[N];
-    slot += N * CS_SLICE;
-    CS_FOR_COMPONENTS(N, k) {
-      const cs_index_t other = next[k] < 0 ? cell : next[k];
-      names_itself |= next[k] == cell;
-      counts[k] = other != cell;
-      next[k] = slot + k * CS_SLICE < end ? g->slices.column[slot + k * CS_SLICE] : -1;
-      d[k] = vec_sub(vec_load(g->centre, other), centre);
-      cs_localize(here->field, here->stride, 1, other, &there[k]);
-    }
-    CS_FOR_COMPONENTS(N, k) {
-      CS_FOR_COMPONENTS(here->stride, c)
-        there[k].value[c] -= here->value[c];
-      cs_fit(d[k], counts[k] ? vec_dot(d[k], d[k]) : 1, there[k].value, spread, here);
-    }
-  }
-  return names_itself;
-}
-
-CS_INLINE void cs_fit_faces(const cs_geometry_t *g, cs_index_t cell, bool all, const cs_real_t *lift, sym_t *spread,
-                            cs_local_t *here)
-{
-  const cs_conditions_t *conditions = &here->field->conditions;
-  bool any_free = false;
-  CS_FOR_FACES(g, cell, f) {
-    cs_real_t rise[CS_MAX_STRIDE];
-    vec_t d;
-    if (f.boundary < 0 && all) {
-      cs_rise_inside(f, here, lift, rise);
-      d = cs_to_neighbour(g, f);
-    } else if (f.boundary >= 0 && cs_rim_kind(conditions, f) != CS_FACE_FREE) {
-      d = vec_add(cs_to_foot(g, f), 1 - cs_rise_to_rim(g, f, here, lift, rise), cs_face_skew(g, f));
-    } else {
-      any_free |= f.boundary >= 0;
-      continue;
-    }
-    cs_fit(d, vec_dot(d, d), rise, spread, here);
-  }
-  if (any_free && sym_determinant(*spread) < CS_FLAT_STENCIL)
-    CS_FOR_FACES(g, cell, f)
-      if (f.boundary >= 0 && cs_rim_kind(conditions, f) == CS_FACE_FREE)
-        *spread = sym_add(*spread, 1 / vec_dot(cs_face_area(g, f), cs_face_area(g, f)), cs_face_area(g, f));
-}
-
 // Localizes a field with the gradient that best fits the rises to the cell's neighbours, each taken over its distance.
 CS_INLINE void cs_least_squares(const cs_geometry_t *g, cs_index_t cell, const cs_field_t *field, int stride,
                                 const cs_real_t *lift, cs_local_t *here)
 {
   cs_localize(field, stride, 1, cell, here);
   sym_t spread = sym_diagonal(g->unused);
-  const bool by_faces = g->shift || (stride == 1 && lift);
-  if (by_faces || cs_fit_neighbours(g, cell, &spread, here))
-    cs_fit_faces(g, cell, by_faces, lift, &spread, here);
+  bool any_free = false;
+  CS_FOR_FACES(g, cell, f) {
+    cs_real_t rise[CS_MAX_STRIDE];
+    vec_t d;
+    if (f.boundary < 0) {
+      cs_rise_inside(f, here, lift, rise);
+      d = cs_to_neighbour(g, f);
+    } else if (cs_rim_kind(&field->conditions, f) != CS_FACE_FREE) {
+      d = vec_add(cs_to_foot(g, f), 1 - cs_rise_to_rim(g, f, here, lift, rise), cs_face_skew(g, f));
+    } else {
+      any_free = true;
+      continue;
+    }
+    cs_fit(d, vec_dot(d, d), rise, &spread, here);
+  }
+  if (any_free && sym_determinant(spread) < CS_FLAT_STENCIL)
+    CS_FOR_FACES(g, cell, f)
+      if (f.boundary >= 0 && cs_rim_kind(&field->conditions, f) == CS_FACE_FREE)
+        spread = sym_add(spread, 1 / vec_dot(cs_face_area(g, f), cs_face_area(g, f)), cs_face_area(g, f));
   cs_solve_gradient(spread, stride, here->gradient);
   here->sloped = here->corrected = true;
 }

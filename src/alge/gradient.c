@@ -1,11 +1,15 @@
 #include "alge/gradient_kernels.h"
 #include "alge/grid.h"
 
-static cs_status_t launch(cs_grid_t *grid, const cs_kernel_t *kernel, const cs_field_t *field, const cs_real_t *lift,
-                          cs_real_t gradient[])
+// A warp that meets the boundary takes twice as long, so where few cells do, they are done again afterwards.
+static cs_status_t least_squares(cs_grid_t *grid, const cs_field_t *field, const cs_real_t *lift, cs_real_t gradient[])
 {
-  return cs_grid_on_cells(grid, kernel,
-                          &(gradient_args_t){field->stride, grid->geometry, *field, lift, .gradient = gradient});
+  gradient_args_t args = {field->stride, grid->geometry, *field, lift, .gradient = gradient};
+  if (lift || grid->geometry.shift || grid->n_boundary_faces > grid->n_cells / 8)
+    return cs_grid_on_cells(grid, &gradient_least_squares_kernel, &args);
+  CS_TRY(cs_grid_on_cells(grid, &gradient_least_squares_inside_kernel, &args));
+  args.by_boundary_faces = true;
+  return cs_launch(grid->stream, &gradient_least_squares_kernel, grid->n_boundary_faces, &args, false);
 }
 
 // On an irregular mesh, gives the field its least-squares gradient for a second pass to build on.
@@ -21,7 +25,7 @@ static cs_status_t first_pass(cs_grid_t *grid, cs_field_t *field, const cs_real_
     CS_NEW(&grid->arena, grid->first_gradient, (cs_index_t)grid->n_with_ghosts * 3 * field->stride);
     grid->first_gradient_stride = field->stride;
   }
-  CS_TRY(launch(grid, &gradient_least_squares_kernel, field, lift, grid->first_gradient));
+  CS_TRY(least_squares(grid, field, lift, grid->first_gradient));
   field->gradient = grid->first_gradient;
   return cs_grid_post(grid, 3 * field->stride, grid->first_gradient);
 }
@@ -40,7 +44,8 @@ static cs_status_t wide_gradient(cs_grid_t *grid, cs_field_t field, cs_real_t gr
   if (grid->geometry.regular)
     return cs_grid_green_gauss(grid, field, NULL, 1, gradient);
   CS_TRY(first_pass(grid, &field, NULL));
-  return launch(grid, &gradient_widen_kernel, &field, NULL, gradient);
+  return cs_grid_on_cells(grid, &gradient_widen_kernel,
+                          &(gradient_args_t){field.stride, grid->geometry, field, .gradient = gradient});
 }
 
 static cs_status_t take_field(const cs_grid_t *grid, int stride, const cs_real_t values[],
@@ -60,7 +65,7 @@ static cs_status_t compute(cs_grid_t *grid, cs_gradient_method_t method, int str
   case CS_GRADIENT_GREEN_GAUSS:
     return cs_grid_green_gauss(grid, whole, NULL, 1, gradient);
   case CS_GRADIENT_LEAST_SQUARES:
-    return launch(grid, &gradient_least_squares_kernel, &whole, NULL, gradient);
+    return least_squares(grid, &whole, NULL, gradient);
   case CS_GRADIENT_WIDE:
     return wide_gradient(grid, whole, gradient);
   }

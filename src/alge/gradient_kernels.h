@@ -9,14 +9,56 @@ typedef struct {
   const cs_real_t *lift;
   cs_real_t scale;
   cs_real_t *gradient;
-  cs_terms_t terms; // this and the next are for the limiter
+  bool by_boundary_faces; // least squares takes their cells, some more than once, rather than all
+  cs_terms_t terms;       // this and the next are for the limiter
   cs_limits_t limits;
 } gradient_args_t;
 
-CS_KERNEL_FOR(gradient_least_squares, gradient_args_t, a, cell, form, 1, 3, 6)
+CS_KERNEL_FOR(gradient_least_squares, gradient_args_t, a, i, form, 1, 3, 6)
 {
+  const cs_index_t cell = a->by_boundary_faces ? a->geometry.face_cells[2 * (a->geometry.n_interior_faces + i)] : i;
   cs_local_t here;
   cs_least_squares(&a->geometry, cell, &a->field, form, a->lift, &here);
+  if (a->by_boundary_faces)
+    cs_store_own(a->gradient, cell, 3 * form, here.gradient);
+  else
+    cs_store(a->gradient, cell, 3 * form, here.gradient);
+}
+
+CS_INLINE cs_lnum_t neighbour_in(const cs_geometry_t *g, cs_lnum_t slot, cs_lnum_t end, cs_index_t cell)
+{
+  return slot < end ? g->slices.column[slot] : (cs_lnum_t)cell;
+}
+
+// The same bits, in a cell that has no boundary face, shift or lift. It needs no word of the faces, which leaves so few
+// loads that a GPU starts those of two neighbours at once. A slot that names the cell itself adds zeros.
+CS_KERNEL_FOR(gradient_least_squares_inside, gradient_args_t, a, cell, form, 1, 3, 6)
+{
+  enum { N = CS_ON_GPU ? 2 : 1 };
+  const cs_geometry_t *g = &a->geometry;
+  const cs_lnum_t *start = g->slices.start + (uint32_t)cell / CS_SLICE, end = start[1];
+  cs_lnum_t slot = start[0] + (cs_lnum_t)((uint32_t)cell % CS_SLICE), next[N];
+  CS_LOCAL(here, &a->field, form, cell);
+  const vec_t centre = vec_load(g->centre, cell);
+  sym_t spread = sym_diagonal(g->unused);
+  CS_FOR_COMPONENTS(N, n)
+    next[n] = neighbour_in(g, slot + n * CS_SLICE, end, cell);
+  while (slot < end) {
+    cs_lnum_t other[N];
+    cs_real_t rise[N][CS_MAX_STRIDE];
+    vec_t d[N];
+    slot += N * CS_SLICE;
+    CS_FOR_COMPONENTS(N, n) {
+      other[n] = next[n];
+      next[n] = neighbour_in(g, slot + n * CS_SLICE, end, cell);
+      d[n] = vec_sub(vec_load(g->centre, other[n]), centre);
+      CS_FOR_COMPONENTS(form, k)
+        rise[n][k] = cs_field_at(&a->field, form, other[n], k) - here.value[k];
+    }
+    CS_FOR_COMPONENTS(N, n)
+      cs_fit(d[n], other[n] == cell ? 1 : vec_dot(d[n], d[n]), rise[n], &spread, &here);
+  }
+  cs_solve_gradient(spread, form, here.gradient);
   cs_store(a->gradient, cell, 3 * form, here.gradient);
 }
 

@@ -61,6 +61,14 @@ CS_INLINE cs_real_t cs_scheme_rise(cs_convection_t scheme, bool irregular, cs_re
   return cs_between(limited, upwind, rise - upwind);
 }
 
+// A GPU has both at hand. The host loads the one again, rather than branch on what it cannot predict.
+CS_INLINE vec_t cs_upwind_slope(const cs_local_t *here, const cs_local_t *there, bool outwards, int k)
+{
+  if (CS_ON_GPU)
+    return outwards ? vec_load(here->gradient, k) : vec_load(there->gradient, k);
+  return cs_gradient_at(here->field, here->stride, outwards ? here->index : there->index, k);
+}
+
 // Adds what enters the cell through an interior face.
 CS_INLINE cs_passage_t cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const cs_local_t *here,
                                       const cs_terms_t *terms, cs_real_t gain[])
@@ -85,7 +93,7 @@ CS_INLINE cs_passage_t cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const
     const vec_t slope = cs_face_gradient(here, &there, k, p.share);
     rise[k] = there.value[k] - here->value[k];
     to_face[k] = here->corrected ? fma(p.share, rise[k], vec_dot(slope, skew)) : p.share * rise[k];
-    sloped[k] = !leans ? 0 : vec_dot(outwards ? vec_load(here->gradient, k) : vec_load(there.gradient, k), reach);
+    sloped[k] = !leans ? 0 : vec_dot(cs_upwind_slope(here, &there, outwards, k), reach);
     if (cs_diffuses(terms))
       gain[k] = fma(p.diffusion, rise[k], slants ? gain[k] + vec_dot(slope, oblique) : gain[k]);
   }
