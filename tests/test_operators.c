@@ -1,6 +1,7 @@
 // ranks: 1 3
 // The operators on a linear field, which all must get exactly on any mesh, and on fields that show their other
 // promises.
+#include "alge/grid.h"
 #include "base/comm.h"
 #include "meshes.h"
 
@@ -69,12 +70,12 @@ static void bend_in_plane(cs_real_t x[3], void *context)
   distort(x, &(cs_box_t){.dimension = 2});
 }
 
-// Runs a check on each kind of mesh, in 2-D and 3-D, for each stride.
-static void on_all(formula_t *formula, void (*check)(setting_t *s, int stride))
+// Runs a check on each kind of mesh with n cells a side, for each stride.
+static void on_each_kind(int dimension, int n, formula_t *formula, void (*check)(setting_t *s, int stride))
 {
-  for (int variant = 0; variant < 2 * N_MESH_KINDS; variant++) {
-    setting_t s = {.kind = (mesh_kind_t)(variant / 2), .dimension = 2 + variant % 2, .device = {.stream = test_stream}};
-    cs_box_t box = unit_box(s.kind, s.dimension, s.dimension == 2 ? 13 : 5);
+  for (mesh_kind_t kind = 0; kind < N_MESH_KINDS; kind++) {
+    setting_t s = {.kind = kind, .dimension = dimension, .device = {.stream = test_stream}};
+    cs_box_t box = unit_box(kind, dimension, n);
     box.map = s.kind == DISTORTED ? bend_in_plane : box.map;
     s.mesh = make_mesh(box);
     OK(cs_grid_create(s.mesh, test_stream, &s.grid));
@@ -93,6 +94,12 @@ static void on_all(formula_t *formula, void (*check)(setting_t *s, int stride))
     cs_grid_destroy(s.grid);
     cs_mesh_destroy(s.mesh);
   }
+}
+
+static void on_all(formula_t *formula, void (*check)(setting_t *s, int stride))
+{
+  on_each_kind(2, 13, formula, check);
+  on_each_kind(3, 5, formula, check);
 }
 
 // Every cell's result is these values.
@@ -124,6 +131,27 @@ static void check_gradients(setting_t *s, int stride)
 TEST(gradients_are_exact)
 {
   on_all(linear, check_gradients);
+}
+
+// Least squares takes the cells inside apart where they are many, but not if there is a lift, even of zeros.
+static void check_inside(setting_t *s, int stride)
+{
+  const int64_t n = (int64_t)s->n_cells * 3 * stride;
+  double *zeros;
+  OK(cs_arena_new_zero(&s->device, s->n_faces, sizeof *zeros, &zeros));
+  OK(cs_grid_green_gauss(s->grid, s->field, NULL, 1, s->result));
+  const double *apart = fetch(&s->host, s->result, n);
+  OK(cs_grid_green_gauss(s->grid, s->field, zeros, 1, s->result));
+  const double *together = fetch(&s->host, s->result, n);
+  int64_t n_different = 0;
+  for (int64_t i = 0; i < n; i++)
+    n_different += apart[i] != together[i];
+  CU_ASSERT(n_different == 0);
+}
+
+TEST(cells_inside_get_the_same_bits_apart)
+{
+  on_each_kind(2, 35, jump, check_inside);
 }
 
 static void check_derivatives(setting_t *s, int stride)

@@ -135,7 +135,7 @@ CS_INLINE void cs_limit(const cs_geometry_t *g, cs_index_t cell, cs_local_t *her
 {
   cs_local_t flat = *here; // the boundary's values must not depend on the gradient
   flat.sloped = flat.corrected = false;
-  cs_real_t allowed[CS_MAX_STRIDE][2] = {{0}}, reached[CS_MAX_STRIDE][2] = {{0}}; // the largest fall, and rise
+  cs_real_t allowed[CS_MAX_STRIDE][2] = {{0}}, reached[CS_MAX_STRIDE][2] = {{0}}; // the lowest rise, and the highest
   cs_real_t strength = terms->flux ? 0 : 1;
   CS_FOR_FACES(g, cell, f) {
     cs_real_t rise[CS_MAX_STRIDE];
@@ -151,18 +151,18 @@ CS_INLINE void cs_limit(const cs_geometry_t *g, cs_index_t cell, cs_local_t *her
     }
     CS_FOR_COMPONENTS(here->stride, k) {
       const cs_real_t along = vec_dot(vec_load(here->gradient, k), reach);
-      allowed[k][0] = cs_max(allowed[k][0], -rise[k]);
+      allowed[k][0] = cs_min(allowed[k][0], rise[k]);
       allowed[k][1] = cs_max(allowed[k][1], rise[k]);
-      reached[k][0] = cs_max(reached[k][0], -along);
+      reached[k][0] = cs_min(reached[k][0], along);
       reached[k][1] = cs_max(reached[k][1], along);
     }
   }
   CS_FOR_COMPONENTS(here->stride, k) {
     shares[k] = limits.shares && limits.only_tighten ? limits.shares[here->index * here->stride + k] : 1;
     CS_FOR_COMPONENTS(2, side) {
-      const cs_real_t change = terms->flux ? 2 * reached[k][side] : reached[k][side];
-      if (shares[k] * change > allowed[k][side])
-        shares[k] = allowed[k][side] / change;
+      const cs_real_t change = (terms->flux ? 2 : 1) * fabs(reached[k][side]), room = fabs(allowed[k][side]);
+      if (shares[k] * change > room)
+        shares[k] = room / change;
     }
     vec_put(here->gradient, k, vec_scale(1 - strength + strength * shares[k], vec_load(here->gradient, k)));
   }
