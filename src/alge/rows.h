@@ -73,7 +73,7 @@ CS_INLINE cs_gnum_t cs_column_id(const cs_columns_t *columns, cs_lnum_t column)
   return column < columns->n_owned ? columns->first + (cs_gnum_t)column : columns->ghost_ids[column - columns->n_owned];
 }
 
-// The id must be owned or a ghost.
+// An id that is neither owned nor a ghost gets some other number.
 CS_INLINE cs_lnum_t cs_column_of(const cs_columns_t *columns, cs_gnum_t id)
 {
   if (id - columns->first < (cs_gnum_t)columns->n_owned)

@@ -103,6 +103,16 @@ cs_status_t cs_sparse_make(cs_sparse_t *matrix, const cs_kernel_t *kernel, cs_ln
   return cs_launch_range(stream, kernel, rows, args);
 }
 
+// Copies the columns of a matrix, which were numbered as from, into a result that owns the same but has other ghosts.
+static cs_status_t renumber(const cs_sparse_t *matrix, cs_columns_t from, const cs_sparse_t *result)
+{
+  CS_SCRATCH(scratch, matrix->device.stream);
+  sparse_args_t args = {.made = result->rows, .rows = matrix->rows, .from = from, .to = result->columns};
+  CS_NEW(&scratch, args.marks, from.n_ghosts);
+  CS_TRY(cs_launch(scratch.stream, &sparse_map_ghosts_kernel, from.n_ghosts, &args, false));
+  return cs_launch(scratch.stream, &sparse_renumber_kernel, matrix->n_entries, &args, false);
+}
+
 cs_status_t cs_sparse_prune(cs_sparse_t *matrix)
 {
   cs_stream_t *stream = matrix->device.stream;
@@ -123,8 +133,7 @@ cs_status_t cs_sparse_prune(cs_sparse_t *matrix)
     if (named[k])
       ids[n_named++] = matrix->host_columns.ghost_ids[k];
   CS_TRY(cs_sparse_set_columns(matrix, before.first, before.n_owned, n_named, ids));
-  return CS_LAUNCH(stream, sparse_renumber, matrix->n_entries, .made = matrix->rows, .rows = matrix->rows,
-                   .from = before, .to = matrix->columns);
+  return renumber(matrix, before, matrix);
 }
 
 // Brings the entries of some rows to the host, with their global columns. An entry's row is its place in the list.
@@ -190,8 +199,7 @@ static cs_status_t append(const cs_sparse_t *matrix, const cs_columns_t *rows, c
   const cs_rows_t to = longer->rows;
   CS_TRY(cs_copy_bytes(stream, to.start, matrix->rows.start, (size_t)matrix->n_rows * sizeof *to.start));
   CS_TRY(cs_copy_bytes(stream, to.value, matrix->rows.value, (size_t)matrix->n_entries * sizeof *to.value));
-  CS_TRY(CS_LAUNCH(stream, sparse_renumber, matrix->n_entries, .made = to, .rows = matrix->rows,
-                   .from = matrix->columns, .to = longer->columns));
+  CS_TRY(renumber(matrix, matrix->columns, longer));
   CS_TRY(cs_fetch(stream, to.start + matrix->n_rows, tail.start, (size_t)(rows->n_ghosts + 1) * sizeof *to.start));
   CS_TRY(cs_fetch(stream, to.column + matrix->n_entries, tail.column, (size_t)parcel->n * sizeof *to.column));
   return cs_fetch(stream, to.value + matrix->n_entries, tail.value, (size_t)parcel->n * sizeof *to.value);

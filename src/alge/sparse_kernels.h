@@ -17,9 +17,15 @@ CS_KERNEL(sparse_pick, sparse_args_t, a, i)
   cs_row_close(&a->made, i, at);
 }
 
+CS_KERNEL(sparse_map_ghosts, sparse_args_t, a, ghost)
+{
+  a->marks[ghost] = cs_column_of(&a->to, a->from.ghost_ids[ghost]);
+}
+
 CS_KERNEL(sparse_renumber, sparse_args_t, a, e)
 {
-  a->made.column[e] = cs_column_of(&a->to, cs_column_id(&a->from, a->rows.column[e]));
+  const cs_lnum_t column = a->rows.column[e];
+  a->made.column[e] = column < a->from.n_owned ? column : a->marks[column - a->from.n_owned];
 }
 
 CS_KERNEL(sparse_mark_ghosts, sparse_args_t, a, e)
