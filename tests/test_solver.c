@@ -67,12 +67,12 @@ TEST(a_very_long_row_is_coarsened)
   static cs_gnum_t columns[8 * N];
   static double values[8 * N], ones[N];
   const int first = N * cs_rank() / cs_n_ranks(), n = N * (cs_rank() + 1) / cs_n_ranks() - first;
-  for (const double *tie = (const double[]){0.01, 1, 0}; *tie; tie++) {
+  for (int strong = 0; strong < 2; strong++) {
     for (int i = 0, at = 0; i < n; start[++i] = at) {
       const int row = first + i;
       double sum = 0;
       for (int j = 0; j < N; j++) {
-        const double coupling = (abs(row - j) % (N - 2) == 1) + ((row == 0) != (j == 0)) * *tie;
+        const double coupling = (abs(row - j) % (N - 2) == 1) + ((row == 0) != (j == 0)) * (strong ? 1 : 0.01);
         if (coupling > 0)
           columns[at] = (cs_gnum_t)j, sum -= values[at++] = -coupling;
       }

@@ -19,7 +19,7 @@ CS_KERNEL_FOR(gradient_least_squares, gradient_args_t, a, i, form, 1, 3, 6)
   const cs_index_t cell = a->by_boundary_faces ? a->geometry.face_cells[2 * (a->geometry.n_interior_faces + i)] : i;
   cs_local_t here;
   cs_least_squares(&a->geometry, cell, &a->field, form, a->lift, &here);
-  if (a->by_boundary_faces)
+  if (a->by_boundary_faces) // NOLINT(bugprone-branch-clone): they differ on a GPU
     cs_store_own(a->gradient, cell, 3 * form, here.gradient);
   else
     cs_store(a->gradient, cell, 3 * form, here.gradient);

@@ -69,10 +69,9 @@ CS_VECTORIZED static void make_rows(factors_t a, cs_lnum_t first, tally_t tallie
 // Counts the entries or writes them, as rows.h says. Only the pages of the tallies that a thread reaches take memory.
 static cs_status_t pass(const factors_t *a)
 {
-  const size_t n_threads = a->left.start[a->n_rows] < FEW_ENTRIES ? 1 : (size_t)cs_n_threads();
   const size_t n = (size_t)a->n_columns + 1;
   bool has_memory = true;
-#pragma omp parallel num_threads(n_threads) reduction(& : has_memory)
+#pragma omp parallel num_threads(a->left.start[a->n_rows] < FEW_ENTRIES ? 1 : cs_n_threads()) reduction(& : has_memory)
   {
     tally_t *tallies = calloc(n, sizeof *tallies);
     cs_lnum_t *list = malloc(n * sizeof *list);
