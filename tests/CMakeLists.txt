@@ -31,7 +31,7 @@ endfunction()
 set(environment
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none
-  OMPI_MCA_pml=ob1 OMPI_MCA_mpi_yield_when_idle=1 GOMP_SPINCOUNT=2000
+  OMPI_MCA_pml=ob1 OMPI_MCA_mpi_yield_when_idle=1 HWLOC_PLUGINS_PATH=none GOMP_SPINCOUNT=2000
   LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0
   XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache CELLSTRIDE_BUILD=${PROJECT_BINARY_DIR}
   CELLSTRIDE_SHARED=${PROJECT_SOURCE_DIR}/../shared)

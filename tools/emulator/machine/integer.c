@@ -137,10 +137,11 @@ VECTORISED static void move_parts(warp_t *warp, const instruction_t *instruction
   const unsigned in_bits = instruction->type.bits / (unsigned)instruction->n_in;
   const unsigned out_bits = instruction->type.bits / (unsigned)instruction->n_out;
   uint64_t whole[WARP];
-  for (int k = instruction->n_in - 1; k >= 0; k--) {
+  memcpy(whole, input(warp, instruction, instruction->n_in - 1), sizeof whole);
+  for (int k = instruction->n_in - 2; k >= 0; k--) {
     const uint64_t *part = input(warp, instruction, k);
     for (int lane = 0; lane < WARP; lane++)
-      whole[lane] = k == instruction->n_in - 1 ? part[lane] : whole[lane] << in_bits | as_unsigned(part[lane], in_bits);
+      whole[lane] = whole[lane] << in_bits | as_unsigned(part[lane], in_bits);
   }
   for (int k = 0; k < instruction->n_out; k++) {
     set_lanes(output(warp, instruction, k), whole, lanes);
