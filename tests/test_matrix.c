@@ -119,3 +119,35 @@ TEST(slots_past_32_bits_are_refused)
   FAILS(cs_pattern_of(&long_rows, 0, &pattern), CS_ERROR_MEMORY, "32 bits");
   cs_pattern_destroy(pattern);
 }
+
+// Row i ties to every column whose number its own step divides: a few rows of a slice are far longer than the rest.
+TEST(a_few_long_rows_are_multiplied_whole)
+{
+  enum { N = 333, STRIDE = 4 };
+  static cs_lnum_t start[N + 1];
+  static cs_gnum_t columns[N * N];
+  static double values[N * N], x[N * STRIDE], y[N * STRIDE];
+  const int first = N * cs_rank() / cs_n_ranks(), n = N * (cs_rank() + 1) / cs_n_ranks() - first;
+  for (int i = 0, at = 0; i < n; start[++i] = at)
+    for (int j = 0; j < N; j += i % 29 == 3 || i == n - 1 ? 1 : i % 41 == 0 ? 2 : 100)
+      columns[at] = (cs_gnum_t)j, values[at++] = (i + j) % 7 - 3;
+  cs_matrix_t *matrix;
+  OK(cs_matrix_create(test_stream, n, start, columns, values, &matrix));
+  for (int stride = 1; stride <= STRIDE; stride++) {
+    CS_SCRATCH(arena, test_stream);
+    double *device_x, *device_y;
+    for (int k = 0; k < N * stride; k++)
+      x[k] = k % 11;
+    OK(cs_arena_new_copy(&arena, (int64_t)n * stride, sizeof *x, &device_x, x + (int64_t)first * stride));
+    OK(cs_arena_new(&arena, (int64_t)n * stride, sizeof *y, &device_y));
+    OK(cs_matrix_multiply(matrix, stride, device_x, device_y));
+    OK(cs_fetch(test_stream, y, device_y, (size_t)n * (size_t)stride * sizeof *y));
+    for (int k = 0; k < n * stride; k++) {
+      double sum = 0;
+      for (cs_lnum_t e = start[k / stride]; e < start[k / stride + 1]; e++)
+        sum += values[e] * x[(int)columns[e] * stride + k % stride];
+      NEAR(y[k], sum, 0);
+    }
+  }
+  cs_matrix_destroy(matrix);
+}

@@ -62,6 +62,18 @@ CS_INLINE void cs_packed_product(const cs_packed_t *matrix, cs_slice_t slice, co
 {
   CS_FOR_LANES(lane, CS_SLICE)
     sum[CS_OWN(lane)] = 0;
+  CS_FOR_TAILS(slice, owner) {
+    const float its_centre = centre ? cs_from_lane(centre[0], owner) : 0;
+    float share = 0;
+    CS_FOR_TAIL_GROUPS(slice, owner, group) {
+      const uint32_t word = matrix->word[(cs_index_t)group * CS_SLICE + owner];
+      const cs_lnum_t column = cs_compact_base(&matrix->compact, group, owner) + (cs_lnum_t)(word & 0xffff);
+      share = fmaf(cs_unpack(word), x[column] - its_centre, share);
+    }
+    share = cs_team_sum(share, CS_SLICE);
+    if (cs_is_lane(owner))
+      sum[0] += share;
+  }
   CS_FOR_BATCHES(slice, group, n) {
     if (!CS_ON_GPU && matrix->compact.base[group] >= 0) { // scalar loads beat the gathers of a vector loop
       float gathered[CS_OWN_LANES];

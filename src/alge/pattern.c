@@ -32,8 +32,9 @@ static cs_status_t lay_out(cs_pattern_t *pattern, const cs_sparse_t *matrix, int
       .n_rows = matrix->n_rows, .n_owned = matrix->columns.n_owned, .lane_bits = lane_bits, .rows = matrix->rows};
   CS_NEW(&pattern->device, a.start, pattern->n_slices + 1);
   CS_NEW_ZERO(&scratch, a.has_ghosts, pattern->n_slices);
-  CS_NEW_ZERO(&scratch, a.n_wide, 2);
+  CS_NEW_ZERO(&scratch, a.n_wide, 3);
   a.width = a.n_wide + 1;
+  a.widest = a.n_wide + 2;
   CS_TRY(cs_launch(stream, &pattern_size_kernel, pattern->n_slices, &a, false));
   CS_TRY(cs_launch(stream, &pattern_even_out_kernel, pattern->n_slices, &a, false));
   CS_TRY(cs_scan(stream, pattern->n_slices, a.start, &pattern->n_slots));
@@ -44,14 +45,19 @@ static cs_status_t lay_out(cs_pattern_t *pattern, const cs_sparse_t *matrix, int
   CS_TRY(cs_launch(stream, &pattern_fill_kernel, n_lanes, &a, false));
   CS_TRY(cs_launch(stream, &pattern_base_kernel, pattern->n_slots / CS_SLICE, &a, false));
   struct {
-    cs_lnum_t n_wide, width;
+    cs_lnum_t n_wide, width, widest;
   } found;
   CS_TRY(cs_fetch(stream, &found, a.n_wide, sizeof found));
   CS_NEW(&pattern->device, a.wide, found.n_wide * CS_SLICE);
   CS_TRY(cs_launch(stream, &pattern_compact_kernel, n_lanes, &a, false));
+  if (stream->on_gpu && found.widest > PATTERN_LEAST_TAIL) {
+    CS_NEW(&pattern->device, a.head, pattern->n_slices);
+    CS_NEW(&pattern->device, a.length, n_lanes);
+    CS_TRY(cs_launch(stream, &pattern_tails_kernel, pattern->n_slices, &a, false));
+  }
 
   pattern->slices = (cs_slices_t){a.start, a.column};
-  pattern->compact = (cs_compact_t){matrix->n_rows, lane_bits, found.width, a.start, a.base, a.wide};
+  pattern->compact = (cs_compact_t){matrix->n_rows, lane_bits, found.width, a.start, a.base, a.wide, a.head, a.length};
   pattern->offset = a.offset;
   return pattern->n_ghosts > 0 ? order_slices(pattern, a.has_ghosts) : CS_OK;
 }

@@ -5,12 +5,15 @@
 
 enum { PATTERN_SPARE = -1 };
 
+// A slice has tails if that spares it more groups than this.
+enum { PATTERN_MOST_TAILS = 4, PATTERN_LEAST_TAIL = 64 };
+
 typedef struct {
   cs_lnum_t n_rows, n_owned;
   int lane_bits;
   cs_rows_t rows;
-  cs_lnum_t *start, *column, *base, *wide;
-  cs_lnum_t *n_wide, *width;
+  cs_lnum_t *start, *column, *base, *wide, *head, *length;
+  cs_lnum_t *n_wide, *width, *widest;
   uint16_t *offset;
   int *has_ghosts; // by slice
 } pattern_args_t;
@@ -32,6 +35,7 @@ CS_REDUCTION(pattern_size, pattern_args_t, a, slice, total, 2, 1)
 // All slices are made as wide as the widest, if that adds little.
 CS_FINISH(pattern_size, a, total)
 {
+  *a->widest = total[2] > 0 ? (cs_lnum_t)(total[2] / CS_SLICE) : 0;
   const double n_even = total[1] * total[2];
   *a->width = n_even > 0 && n_even <= 1.03 * total[0] && n_even < INT32_MAX / 2 ? (cs_lnum_t)total[2] / CS_SLICE : 0;
 }
@@ -79,4 +83,23 @@ CS_KERNEL(pattern_compact, pattern_args_t, a, lane)
     if (column == PATTERN_SPARE)
       a->column[slot] = lane < a->n_rows ? (cs_lnum_t)lane : a->n_rows - 1;
   }
+}
+
+CS_KERNEL(pattern_tails, pattern_args_t, a, slice)
+{
+  cs_lnum_t *length = a->length + slice * CS_SLICE;
+  for (int lane = 0; lane < CS_SLICE; lane++) {
+    const cs_share_t share = cs_row_share(&a->rows, a->n_rows, a->lane_bits, slice * CS_SLICE + lane);
+    length[lane] = (cs_lnum_t)((share.end - share.entry + share.step - 1) / share.step);
+  }
+  const cs_lnum_t n_groups = (a->start[slice + 1] - a->start[slice]) / CS_SLICE;
+  cs_lnum_t head = n_groups;
+  for (int lane = 0; lane < CS_SLICE && n_groups > PATTERN_LEAST_TAIL; lane++) {
+    int n_longer = 0;
+    for (int other = 0; other < CS_SLICE; other++)
+      n_longer += length[other] > length[lane];
+    if (n_longer <= PATTERN_MOST_TAILS && length[lane] < head && length[lane] + PATTERN_LEAST_TAIL < n_groups)
+      head = length[lane];
+  }
+  a->head[slice] = head;
 }

@@ -28,12 +28,16 @@ typedef struct {
   int width;                     // of all slices, in groups, which saves reading their starts; or 0
   const cs_lnum_t *start, *base; // by slice, in slots; by group
   const cs_lnum_t *wide;
+
+  // A few rows may be far longer than the rest of their slice. On a GPU, all its lanes then share out each such tail.
+  const cs_lnum_t *head, *length; // the groups before the tails, by slice, and in all, by lane; NULL without tails
 } cs_compact_t;
 
 // What a team of CS_SLICE lanes needs to work on one slice.
 typedef struct {
-  cs_lnum_t first_group, n_groups, first_row;
-  int n_lanes, lane_bits; // the lanes that have a row
+  cs_lnum_t first_group, n_groups, first_row; // the groups leave out tails
+  const cs_lnum_t *length;                    // by lane, if it has any
+  int n_lanes, lane_bits;                     // the lanes that have a row
 } cs_slice_t;
 
 // Groups whose loads a lane has in flight together.
@@ -47,6 +51,11 @@ CS_INLINE cs_slice_t cs_slice(const cs_compact_t *compact, cs_index_t slice)
   if (compact->width == 0) {
     s.first_group = (cs_lnum_t)((uint32_t)compact->start[slice] / CS_SLICE);
     s.n_groups = (cs_lnum_t)((uint32_t)compact->start[slice + 1] / CS_SLICE) - s.first_group;
+  }
+  s.length = NULL;
+  if (CS_ON_GPU && compact->head && compact->head[slice] < s.n_groups) {
+    s.n_groups = compact->head[slice];
+    s.length = compact->length + slice * CS_SLICE;
   }
   s.lane_bits = CS_ON_GPU ? compact->lane_bits : 0;
   s.first_row = (cs_lnum_t)slice * CS_SLICE >> s.lane_bits;
@@ -102,4 +111,29 @@ CS_INLINE void cs_compact_bases(const cs_compact_t *compact, cs_lnum_t group, in
   for (int k = 0; k < CS_BATCH; k++)
     if (base[k] < 0)
       base[k] = compact->wide[(cs_index_t)~base[k] * CS_SLICE + lane];
+}
+
+// Visits the lanes that have a tail, and deals out the slots of one.
+#define CS_FOR_TAILS(slice, owner)                                              \
+  for (int owner = 0; CS_ON_GPU && (slice).length && owner < CS_SLICE; owner++) \
+    if ((slice).length[owner] > (slice).n_groups)
+
+#define CS_FOR_TAIL_GROUPS(slice, owner, group) \
+  CS_FOR_SHARE(group, (slice).first_group + (slice).n_groups, (slice).first_group + (slice).length[owner], CS_SLICE)
+
+CS_INLINE cs_lnum_t cs_compact_base(const cs_compact_t *compact, cs_lnum_t group, int lane)
+{
+  const cs_lnum_t base = compact->base[group];
+  return base < 0 ? compact->wide[(cs_index_t)~base * CS_SLICE + lane] : base;
+}
+
+// Gives every lane the owner's value.
+#define cs_from_lane(value, owner) cs_team_sum(cs_is_lane(owner) ? (value) : 0, CS_SLICE)
+
+CS_INLINE bool cs_is_lane(int owner)
+{
+  bool is = false;
+  CS_FOR_LANES(lane, CS_SLICE)
+    is = lane == owner;
+  return is;
 }
