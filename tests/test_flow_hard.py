@@ -44,6 +44,13 @@ class HardFlows(cases.CaseTest):
         ends = {'xmin': {'type': 'inlet', 'velocity': [1, 0], 'dye': 'y > 0.5'}, 'xmax': 'outlet', '*': 'wall'}
         self.assert_settles(box([20, 1], [40, 12], 10, scalars={'dye': {'diffusivity': 0.01}}, boundaries=ends))
 
+    def test_a_closed_box_stops_a_uniform_start(self):
+        for simplices in False, True:
+            case = box([1, 1, 1], [7, 6, 5], 1e-3, 0, simplices, boundaries={'*': 'wall'},
+                       time={'step': 0.1, 'steps': 9})
+            summary = self.solve({**case, 'initial': {'velocity': [1, 0, 0]}}, '--overwrite')
+            self.assertLess(summary['kinetic_energy'], 0.05)
+
     def test_a_hot_wall_does_not_throw_a_fluid_at_rest(self):
         slow = {**HEATED, 'scalars': {'T': {'diffusivity': 1e-7, 'expansion': 1}}}
         self.assert_no_faster_than_driven(box([8, 1], [30, 14], 1e-7, **slow), 1)

@@ -101,15 +101,17 @@ cs_status_t cs_project(cs_flow_t *flow)
 
 cs_status_t cs_projection_start(cs_flow_t *flow, double *imbalance)
 {
+  double divergence = 0;
   projection_args_t args = arguments(flow);
   cs_convergence_t convergence;
   for (int sweeps_left = flow->grid->geometry.regular ? 0 : START_SWEEPS - 1; sweeps_left >= 0; sweeps_left--) {
     CS_TRY(cs_carry_view(flow, &flow->velocity, false, &args.velocity));
     CS_TRY(project(flow, &args, sweeps_left ? STEP_TOLERANCE : START_TOLERANCE, &convergence));
+    divergence = fmax(divergence, convergence.rhs_norm);
     if (convergence.rhs_norm == 0)
       break;
   }
-  *imbalance = convergence.imbalance;
+  *imbalance = convergence.imbalance > FLUX_TOLERANCE * divergence ? convergence.imbalance : 0; // else round-off
   return CS_OK;
 }
 
