@@ -63,6 +63,12 @@ class HardFlows(cases.CaseTest):
         self.solve(box([2, 1], [20, 10], 1e-4, boundaries=ramp, time={'cfl': 1, 'end': 3}))
         self.assertLess(max(float(row['cfl']) for row in self.history()), 1.5)
 
+    def test_a_flow_and_a_dye_may_die_away(self):
+        summary = self.solve(box([1, 1], [6, 5], 1, scalars={'dye': {'diffusivity': 1}},
+                                 initial={'velocity': ['1e-100*y', '-1e-100*x'], 'dye': 1e-100},
+                                 boundaries={'*': {'type': 'wall', 'dye': 0}}, time={'step': 0.1, 'steps': 500}))
+        self.assertLess(summary['kinetic_energy'], 1e-230)
+
     def test_the_model_is_nowhere_negative_in_the_results(self):
         lines = {'across': {'from': [1, 0], 'to': [1, 1], 'points': 201}}
         self.solve(box([2, 1], [10, 12], 1e-3, 2, True, turbulence=SST, boundaries=LID,

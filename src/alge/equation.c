@@ -4,6 +4,9 @@
 #include "alge/transport_kernels.h"
 #include "base/object.h"
 
+// An imbalance that is left alone. A field that dies away would go on to where the solver's squares underflow.
+static const double NEGLIGIBLE = 1e-120;
+
 static cs_status_t check_terms(const cs_grid_t *grid, const cs_field_t *field, const cs_terms_t *terms,
                                const void *output)
 {
@@ -105,8 +108,9 @@ cs_status_t cs_equation_assemble(cs_equation_t *equation, const cs_field_t *fiel
 cs_status_t cs_equation_improve(cs_equation_t *equation, double tolerance, bool positive, cs_real_t values[])
 {
   cs_grid_t *grid = equation->grid;
-  CS_TRY(cs_solver_run_from_zero(equation->solver, (cs_tolerance_t){.relative = tolerance}, equation->imbalance,
-                                 equation->change, &equation->convergence));
+  const cs_tolerance_t enough = {.relative = tolerance, .absolute = NEGLIGIBLE};
+  CS_TRY(
+      cs_solver_run_from_zero(equation->solver, enough, equation->imbalance, equation->change, &equation->convergence));
   CS_TRY(CS_LAUNCH(grid->stream, transport_update, (cs_index_t)grid->n_cells * equation->stride, values,
                    equation->change, positive));
   return cs_grid_post(grid, equation->stride, values);
