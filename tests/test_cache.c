@@ -129,19 +129,19 @@ TEST(the_entries_that_were_used_longest_ago_make_way)
   cs_cache_keep_on_disk(&key, &key);
   each_entry(make_old);
   if (cs_rank() == 0) {
-    plant("cellstride/notes", CS_CACHE_MAX_BYTES, 1);
-    plant("cellstride/a-2", CS_CACHE_MAX_BYTES / 2, 2);
-    plant("cellstride/a-3", CS_CACHE_MAX_BYTES / 2, 3);
+    plant("cellstride/2024-01", CS_CACHE_MAX_BYTES, 1);
+    plant("cellstride/a-2.code.5f", CS_CACHE_MAX_BYTES / 2, 2);
+    plant("cellstride/a-3.code", CS_CACHE_MAX_BYTES / 2, 3);
     CU_ASSERT(holds(&key, &key));
     cs_cache_keep_on_disk(&other, &other);
-    CU_ASSERT(access("cellstride/a-2", F_OK) && !access("cellstride/a-3", F_OK));
+    CU_ASSERT(access("cellstride/a-2.code.5f", F_OK) && !access("cellstride/a-3.code", F_OK));
     for (int k = 0; k < CS_CACHE_MAX_ENTRIES; k++) {
       char path[64];
-      snprintf(path, sizeof path, "cellstride/b-%x", k);
+      snprintf(path, sizeof path, "cellstride/b-%x.code", k);
       plant(path, 0, 4);
     }
     cs_cache_keep_on_disk(&other, &other);
-    CU_ASSERT(holds(&key, &key) && holds(&other, &other) && !access("cellstride/notes", F_OK));
+    CU_ASSERT(holds(&key, &key) && holds(&other, &other) && !access("cellstride/2024-01", F_OK));
   }
   CU_ASSERT(each_entry(NULL) == CS_CACHE_MAX_ENTRIES + 1);
   cs_text_clear(&key);

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,7 +95,7 @@ static int open_folder(void)
 
 static void name_entry(const cs_text_t *key, char name[NAME_SIZE])
 {
-  snprintf(name, NAME_SIZE, "%08llx-%zx", (unsigned long long)checksum(key->data, key->size), key->size);
+  snprintf(name, NAME_SIZE, "%08llx-%zx.code", (unsigned long long)checksum(key->data, key->size), key->size);
 }
 
 bool cs_cache_find_on_disk(const cs_text_t *key, cs_text_t *value)
@@ -122,6 +123,12 @@ static int newest_first(const void *a, const void *b)
   return (first < second) - (first > second);
 }
 
+// Whether it is named as an entry or as the draft of one. The user may keep other files in the folder.
+static bool is_ours(const char *name)
+{
+  return strlen(name) < NAME_SIZE && !fnmatch("+([0-9a-f])-+([0-9a-f]).code?(.+([0-9a-f]))", name, FNM_EXTMATCH);
+}
+
 // Removes the entries that were used longest ago, and the drafts that killed jobs have left.
 static void trim(int folder)
 {
@@ -131,9 +138,9 @@ static void trim(int folder)
     listed_t file;
     struct stat about;
     const char *name = found[k]->d_name;
-    if (sscanf(name, "%63[0-9a-f-]", file.name) != 1 || strcmp(name, file.name) != 0 ||
-        fstatat(folder, name, &about, 0))
+    if (!is_ours(name) || fstatat(folder, name, &about, 0))
       continue;
+    memcpy(file.name, name, strlen(name) + 1);
     file.used_at = (double)about.st_mtim.tv_sec + 1e-9 * (double)about.st_mtim.tv_nsec;
     file.size = about.st_size;
     cs_text_append(&list, &file, sizeof file);
@@ -157,9 +164,9 @@ void cs_cache_keep_on_disk(const cs_text_t *key, const cs_text_t *value)
   unsigned long long unique;
   if (folder < 0 || !pack(key, value, &entry) || getentropy(&unique, sizeof unique))
     return;
-  char name[NAME_SIZE], draft[NAME_SIZE];
+  char name[NAME_SIZE], draft[2 * NAME_SIZE];
   name_entry(key, name);
-  snprintf(draft, sizeof draft, "%llx", unique);
+  snprintf(draft, sizeof draft, "%s.%llx", name, unique);
   const int file = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (file < 0)
     return;
