@@ -2,7 +2,9 @@
 import base64
 import html.parser
 import re
+import resource
 import struct
+import subprocess
 import zlib
 
 import cases
@@ -137,6 +139,15 @@ class Report(cases.CaseTest):
             self.assertRegex(page.text, r'(?s)case.yaml failed.*blew up at step')
             self.assertEqual(sum(bool(figure['traces']) for figure in page.figures), n_charts)
             self.assertNotRegex(page.text, r'\b(nan|inf)\b')
+
+    def test_a_report_that_cannot_be_written_does_not_fail_the_run(self):
+        case = cavity(output={'probes': [[0.5, 0.5]], 'fields': False, 'checkpoint': False})
+        result = subprocess.run(self.command(case, device='cpu'), capture_output=True, text=True,
+                                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10000, 10000)))
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertRegex(result.stderr, 'there is no report: cannot write .*report.html: File too large')
+        self.assertEqual((self.summary()['status'], len(self.summary()['probes'])), ('finished', 1))
+        self.assertFalse([*self.results.glob('report*')])
 
 
 if __name__ == '__main__':

@@ -58,6 +58,7 @@ typedef struct {
   double setup_seconds, seconds_per_step; /**< as in summary.json */
   double seconds;                         /**< from the launch to the last step */
   double seconds_left;                    /**< an estimate, or NaN */
+  const char *warning;                    /**< why cs_run_finish left out report.html, or NULL */
 } cs_run_progress_t;
 
 CS_API const cs_run_progress_t *cs_run_progress(const cs_run_t *run);

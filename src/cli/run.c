@@ -120,6 +120,8 @@ static void run_to_end(cs_run_t *run, bool steady)
   running = NULL;
   if (cs_rank() > 0)
     return;
+  if (progress->warning)
+    fprintf(stderr, "cellstride: %s\n", progress->warning);
   print_phases();
   printf("%s. The results are in %s\n",
          progress->state == CS_RUN_STOPPED ? "Stopped by a signal; --restart goes on"

@@ -303,6 +303,14 @@ cs_status_t cs_run_step(cs_run_t *run)
   return CS_PUBLIC(checked_step(run));
 }
 
+// The results are whole without the report, so its failure is not the run's.
+static cs_status_t write_report(cs_run_t *run, const cs_summary_t *summary)
+{
+  if (!run->c->output.report || cs_report_write(summary, &run->history) == CS_OK)
+    return CS_OK;
+  return cs_print(&run->arena, &run->progress.warning, "there is no report: %s", cs_last_error());
+}
+
 // The checkpoint comes first: after a signal, a kill may follow soon.
 static cs_status_t write_end(cs_run_t *run)
 {
@@ -314,8 +322,7 @@ static cs_status_t write_end(cs_run_t *run)
   CS_TRY(write_summary(run, NULL, &summary));
   if (run->c->output.fields.wanted)
     CS_TRY(begin_fields(run));
-  if (run->c->output.report)
-    CS_TRY(cs_report_write(&summary, &run->history));
+  CS_TRY(write_report(run, &summary));
   return cs_fields_finish(&run->fields);
 }
 
