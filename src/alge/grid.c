@@ -6,7 +6,7 @@
 #include "base/comm.h"
 #include "base/object.h"
 
-static const double ROUND_OFF = 1e-8; // of a mesh's angles
+static const double ROUND_OFF = 1e-6; // of a mesh's angles; Gmsh leaves 1e-8 in a mesh of rectangles
 
 static cs_status_t lay_out_slots(cs_grid_t *grid)
 {
