@@ -23,8 +23,6 @@ typedef struct {
   uint64_t most_bytes;
 } cs_scan_t;
 
-#define CS_SCAN(name) __attribute__((cleanup(cs_scan_close))) cs_scan_t name = {0}
-
 cs_status_t cs_scan_open(cs_scan_t *scan, const char *path);
 void cs_scan_close(cs_scan_t *scan);
 
