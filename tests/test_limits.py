@@ -57,11 +57,13 @@ class Limits(cases.CaseTest):
                  'boundaries': {'ymax': {'type': 'wall', 'velocity': [1, 0, 0]}, '*': 'wall'}}
         steady = {'time': 'steady', 'solver': {'max_iterations': 1}}
         sst, wale = ({'turbulence': {'model': model}} for model in ('k-omega-sst', 'wale'))
-        for box, more in (square, {}), (square, {**steady, **sst}), (cube, wale), (tetrahedra, steady):
+        dyes = {'scalars': {f'dye{i}': {'diffusivity': 1} for i in range(30)}}
+        for box, more in ((square, {}), (square, {**steady, **sst}), (cube, wale), (tetrahedra, steady),
+                          (square, {**steady, **dyes})):
             case = cases.cavity(**{**brief, **more}, mesh={'box': box})
             with self.subTest(case):
                 ratio = self.taken_bytes(case) / self.foreseen_bytes(case)
-                print(f'{ratio:.2f}', box, more)
+                print(f'{ratio:.2f}', box, *more)
                 self.assertTrue(1 <= ratio <= 2, ratio)
 
 

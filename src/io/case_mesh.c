@@ -85,7 +85,8 @@ static cs_status_t read_options(cs_reader_t *reader, const cs_item_t *section, c
 static void foresee_flow(const cs_flow_setup_t *flow, cs_mesh_options_t *options)
 {
   static const size_t of_model[] = {[CS_LAMINAR] = 0, [CS_K_OMEGA_SST] = 200, [CS_WALE] = 100};
-  options->bytes_per_cell = 450 + of_model[flow->model] + 32 * (size_t)flow->n_scalars + (flow->steady ? 100 : 0);
+  const size_t of_scalars = (flow->steady ? 1 : 2) * sizeof(cs_real_t) * (size_t)flow->n_scalars;
+  options->bytes_per_cell = 450 + of_model[flow->model] + of_scalars + (flow->steady ? 100 : 0);
   options->bytes_per_side = 52;
 }
 
