@@ -135,7 +135,7 @@ CS_API void cs_equation_destroy(cs_equation_t *equation);
  */
 CS_API cs_status_t cs_equation_assemble(cs_equation_t *equation, const cs_field_t *field, const cs_terms_t *terms);
 
-/** Solves to this share of the right-hand side's norm, adds the change to values, and fills their ghosts. */
+/** Solves to this share of the right-hand side's norm, or to 1e-120, adds the change to values, and fills ghosts. */
 CS_API cs_status_t cs_equation_solve(cs_equation_t *equation, double tolerance, cs_real_t values[]);
 
 /** Over all ranks, into stride values on the host. They wait for the stream. Collective. */
