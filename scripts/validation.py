@@ -5,6 +5,7 @@ import math
 import os
 import pathlib
 import re
+import shutil
 import sys
 
 from studies import CHANNEL_PLOT, STUDIES, Curve, Figure, Lab
@@ -40,9 +41,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('--only', nargs='+', choices=STUDIES, help='print the figures of these studies')
     parser.add_argument('--ranks', type=int, default=1)
-    parser.add_argument('--folder', type=pathlib.Path, default=BUILD / 'validation',
-                        help='for the runs; those that it holds already are not repeated')
+    parser.add_argument('--folder', type=pathlib.Path,
+                        help='for the runs; those that it holds already are not repeated. By default all run anew')
     options = parser.parse_args()
+    if not options.folder:
+        options.folder = BUILD / 'validation'
+        shutil.rmtree(options.folder, ignore_errors=True)
     options.folder.mkdir(parents=True, exist_ok=True)
     launcher = ['mpirun', '-n', str(options.ranks)] if options.ranks > 1 else []
     lab = Lab([*launcher, str(BUILD / 'bin' / 'cellstride'), 'run'], options.folder)

@@ -1,5 +1,5 @@
 // ranks: 1 3
-// Probes and totals over boundaries, on a fluid at rest with a linear scalar, which both must get exactly.
+// Looking into flows that are uniform or linear, so that probes, totals over boundaries and fluxes must be exact.
 #include "meshes.h"
 
 static const double SLOPE[3] = {2, -3, 5}, DIFFUSIVITY = 0.5, PRESSURE = 7;
@@ -69,6 +69,27 @@ TEST(the_wanted_boundaries_are_measured_at_once)
     NEAR(transfers[b].diffusion, outwards * DIFFUSIVITY * SLOPE[b / 2], 1e-11);
   }
   FAILS(cs_flow_measure(flow, NULL, NULL, NULL), CS_ERROR_ARGUMENT, "loads is NULL");
+  cs_flow_destroy(flow);
+  cs_mesh_destroy(mesh);
+}
+
+TEST(a_uniform_flow_shows_its_fluxes_and_its_cells_their_ids)
+{
+  CS_SCRATCH(host, NULL);
+  cs_mesh_t *mesh = make_mesh(unit_box(REGULAR, 2, 5));
+  const cs_flow_condition_t open = {.boundary = "*", .type = CS_OUTLET};
+  const cs_flow_setup_t setup = {
+      .viscosity = 1, .n_conditions = 1, .conditions = &open, .initial_velocity = {{.number = 2}, {.number = -3}}};
+  cs_flow_t *flow;
+  OK(cs_flow_create(mesh, test_stream, &setup, &flow));
+  const cs_grid_t *grid = cs_flow_grid(flow);
+  const double *flux = fetch(&host, cs_flow_flux(flow), cs_grid_n_faces(grid));
+  for (cs_lnum_t face = 0; face < cs_grid_n_faces(grid); face++)
+    NEAR(flux[face], 2 * cs_grid_face_areas(grid)[face][0] - 3 * cs_grid_face_areas(grid)[face][1], 1e-12);
+  for (cs_lnum_t cell = 0; cell < cs_mesh_n_cells(mesh); cell++) {
+    const double *centre = cs_mesh_cell_centres(mesh)[cell];
+    CU_ASSERT_EQUAL(cs_mesh_cell_ids(mesh)[cell], (cs_gnum_t)(5 * centre[0]) + 5 * (cs_gnum_t)(5 * centre[1]));
+  }
   cs_flow_destroy(flow);
   cs_mesh_destroy(mesh);
 }

@@ -22,7 +22,7 @@ int cs_node_rank(void)
   return from_launcher((const char *[]){"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}, 0);
 }
 
-int cs_node_n_ranks(void)
+static int node_n_ranks(void)
 {
   return from_launcher((const char *[]){"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_TASKS_PER_NODE"},
                        1);
@@ -31,7 +31,7 @@ int cs_node_n_ranks(void)
 // The ranks of a node share the cores of the launcher that started them. One that it bound to fewer keeps to those.
 static int share_of_cores(void)
 {
-  const int own = omp_get_num_procs(), n_ranks = cs_node_n_ranks();
+  const int own = omp_get_num_procs(), n_ranks = node_n_ranks();
   cpu_set_t cores;
   const bool launched = n_ranks > 1 && sched_getaffinity(getppid(), sizeof cores, &cores) == 0;
   const int share = (launched ? CPU_COUNT(&cores) : own) / n_ranks;

@@ -7,7 +7,6 @@
 CS_BEGIN_DECLS
 
 int cs_node_rank(void);
-int cs_node_n_ranks(void);
 
 typedef void cs_range_work_t(void *context, int64_t begin, int64_t end);
 

@@ -40,7 +40,8 @@ static cs_terms_t terms_of(const cs_flow_t *flow, const cs_carried_t *carried)
                       .backflow = carried == &flow->velocity ? BACKFLOW : 0};
 }
 
-cs_status_t cs_carry_guess(cs_flow_t *flow, cs_carried_t *carried)
+// Extrapolates the field in time, or gives it its own pseudo steps.
+static cs_status_t begin(cs_flow_t *flow, cs_carried_t *carried)
 {
   if (steps_alone(flow, carried))
     return cs_flow_rates(flow, carried, NULL, flow->work);
@@ -115,7 +116,7 @@ cs_status_t cs_carry_scalars(cs_flow_t *flow)
   for (cs_carried_t *scalar = flow->scalars; scalar < flow->scalars + flow->n_scalars; scalar++) {
     cs_field_t field;
     cs_timeline_turn(CS_TIME_SCALARS);
-    CS_TRY(cs_carry_guess(flow, scalar));
+    CS_TRY(begin(flow, scalar));
     CS_TRY(cs_carry_view(flow, scalar, false, &field));
     CS_TRY(sweep(flow, scalar, field));
   }
@@ -127,7 +128,7 @@ cs_status_t cs_carry_all(cs_flow_t *flow)
 {
   cs_field_t field;
   CS_TRY(cs_carry_scalars(flow));
-  CS_TRY(cs_carry_guess(flow, &flow->velocity));
+  CS_TRY(begin(flow, &flow->velocity));
   CS_TRY(cs_carry_view(flow, &flow->velocity, flow->turbulence, &field));
   if (flow->turbulence)
     CS_TRY(cs_turbulence_update(flow));

@@ -123,8 +123,7 @@ cs_status_t cs_flow_rates(cs_flow_t *flow, const cs_carried_t *carried, cs_real_
 // Brings the monitor to the host, and takes the mean from a closed domain's pressure.
 cs_status_t cs_flow_observe(cs_flow_t *flow);
 
-// carry.c. A field's step or iteration is: guess, view, assemble and solve.
-cs_status_t cs_carry_guess(cs_flow_t *flow, cs_carried_t *carried);
+// carry.c. A field's step or iteration is: view, assemble and solve.
 
 // Takes the gradient if it is wanted, or if the mesh or the convection scheme needs it.
 cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wanted, cs_field_t *field);

@@ -67,7 +67,8 @@ cs_status_t cs_folder_make(const char *folder)
     end = strchrnul(end + 1, '/');
     const cs_path_t parent = cs_path("%.*s", (int)(end - folder), folder);
     if (!cs_exists(parent.text) && mkdir(parent.text, 0777) && errno != EEXIST)
-      return cs_cannot_write(parent.text);
+      return cs_fail(CS_ERROR_SYSTEM, "cannot write %s: %s; choose another folder for the results with -o", parent.text,
+                     strerror(errno));
   }
   return CS_OK;
 }
