@@ -91,7 +91,7 @@ class Restarts(cases.CaseTest):
                          [(True, False)] * 2 + [(False, True)] * 2)
 
     def test_a_signal_stops_the_run_cleanly(self):
-        for number, ranks in (signal.SIGTERM, 1), (signal.SIGINT, 1), (signal.SIGUSR1, 2):
+        for number, ranks in (signal.SIGTERM, 1), (signal.SIGINT, 1), (signal.SIGUSR1, 1), (signal.SIGUSR2, 2):
             process = self.start(until(1e6), '--overwrite', ranks=ranks)
             process.send_signal(number)
             self.assertEqual(process.wait(60), 0)

@@ -29,6 +29,7 @@ static void stop_on_signals(cs_run_t *run)
   sigaction(SIGTERM, &action, NULL);
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGUSR1, &action, NULL);
+  sigaction(SIGUSR2, &action, NULL); // some builds of mpirun pass on only this one
 }
 
 static void close_line(void)
