@@ -120,24 +120,31 @@ TEST(slots_past_32_bits_are_refused)
   cs_pattern_destroy(pattern);
 }
 
-// Row i ties to every column whose number its own step divides: a few rows of a slice are far longer than the rest.
-TEST(a_few_long_rows_are_multiplied_whole)
+// Row i of a rank's n ties to every column whose number its step divides.
+static void check_long_rows(int n_columns, int most_stride, int (*step)(int i, int n))
 {
-  enum { N = 333, STRIDE = 4 };
-  static cs_lnum_t start[N + 1];
-  static cs_gnum_t columns[N * N];
-  static double values[N * N], x[N * STRIDE], y[N * STRIDE];
-  const int first = N * cs_rank() / cs_n_ranks(), n = N * (cs_rank() + 1) / cs_n_ranks() - first;
-  for (int i = 0, at = 0; i < n; start[++i] = at)
-    for (int j = 0; j < N; j += i % 29 == 3 || i == n - 1 ? 1 : i % 41 == 0 ? 2 : 100)
+  CS_SCRATCH(host, NULL);
+  const int first = n_columns * cs_rank() / cs_n_ranks(), n = n_columns * (cs_rank() + 1) / cs_n_ranks() - first;
+  cs_lnum_t *start;
+  cs_gnum_t *columns;
+  double *values, *x, *y;
+  OK(cs_arena_new_zero(&host, n + 1, sizeof *start, &start));
+  for (int i = 0; i < n; i++)
+    start[i + 1] = start[i] + (n_columns - 1) / step(i, n) + 1;
+  OK(cs_arena_new(&host, start[n], sizeof *columns, &columns));
+  OK(cs_arena_new(&host, start[n], sizeof *values, &values));
+  OK(cs_arena_new(&host, (int64_t)n_columns * most_stride, sizeof *x, &x));
+  OK(cs_arena_new(&host, (int64_t)n * most_stride, sizeof *y, &y));
+  for (int i = 0, at = 0; i < n; i++)
+    for (int j = 0; j < n_columns; j += step(i, n))
       columns[at] = (cs_gnum_t)j, values[at++] = (i + j) % 7 - 3;
+  for (int k = 0; k < n_columns * most_stride; k++)
+    x[k] = (double)(test_random() % 1000);
   cs_matrix_t *matrix;
   OK(cs_matrix_create(test_stream, n, start, columns, values, &matrix));
-  for (int stride = 1; stride <= STRIDE; stride++) {
+  for (int stride = 1; stride <= most_stride; stride++) {
     CS_SCRATCH(arena, test_stream);
     double *device_x, *device_y;
-    for (int k = 0; k < N * stride; k++)
-      x[k] = k % 11;
     OK(cs_arena_new_copy(&arena, (int64_t)n * stride, sizeof *x, &device_x, x + (int64_t)first * stride));
     OK(cs_arena_new(&arena, (int64_t)n * stride, sizeof *y, &device_y));
     OK(cs_matrix_multiply(matrix, stride, device_x, device_y));
@@ -150,4 +157,20 @@ TEST(a_few_long_rows_are_multiplied_whole)
     }
   }
   cs_matrix_destroy(matrix);
+}
+
+static int a_few_in_each_slice(int i, int n)
+{
+  return i % 29 == 3 || i == n - 1 ? 1 : i % 41 == 0 ? 2 : 100;
+}
+
+static int two_alone_and_many_together(int i, int n)
+{
+  return i == 5 ? 9 : i == 6 ? 500 : i >= n - 24 ? 60 + i % 8 : 100000;
+}
+
+TEST(a_few_long_rows_are_multiplied_whole)
+{
+  check_long_rows(333, 4, a_few_in_each_slice);
+  check_long_rows(70000, 1, two_alone_and_many_together);
 }

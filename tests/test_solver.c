@@ -59,10 +59,31 @@ TEST(columns_too_far_apart_for_16_bits_are_coarsened)
   check_multigrid((grid_t){{450, 400, 1}, .step = 7919}, 1e-8, 18);
 }
 
+// Component k of the solution is 1 + k in every row.
+static void check_even_solution(cs_matrix_t *matrix, int n, const double row_sums[], cs_method_t method, int stride)
+{
+  CS_SCRATCH(arena, test_stream);
+  CS_SCRATCH(host, NULL);
+  double *b, *x, *values;
+  cs_solver_t *solver;
+  OK(cs_arena_new(&host, (int64_t)n * stride, sizeof *values, &values));
+  for (int k = 0; k < n * stride; k++)
+    values[k] = row_sums[k / stride] * (1 + k % stride);
+  OK(cs_arena_new_copy(&arena, (int64_t)n * stride, sizeof *b, &b, values));
+  OK(cs_arena_new_copy(&arena, (int64_t)n * stride, sizeof *x, &x, values));
+  OK(cs_solver_create(matrix, method, stride, &solver));
+  const cs_tolerance_t tolerance = {.relative = 1e-8, .max_iterations = method == CS_METHOD_MULTIGRID ? 20 : 100};
+  OK(cs_solver_solve(solver, tolerance, b, x, NULL));
+  OK(cs_fetch(test_stream, values, x, (size_t)n * (size_t)stride * sizeof *x));
+  for (int k = 0; k < n * stride; k++)
+    NEAR(values[k] / (1 + k % stride), 1, 1e-6);
+  cs_solver_destroy(solver);
+}
+
 // A ring of unknowns, each also tied to the first: weakly, or so that all depend on it.
 TEST(a_very_long_row_is_coarsened)
 {
-  enum { N = CS_LONG_ROW + 200 };
+  enum { N = 3 * CS_LONG_ROW + 200 };
   static cs_lnum_t start[N + 1];
   static cs_gnum_t columns[8 * N];
   static double values[8 * N], ones[N];
@@ -78,19 +99,11 @@ TEST(a_very_long_row_is_coarsened)
       }
       columns[at] = (cs_gnum_t)row, values[at++] = sum + (ones[i] = row % 100 == 1);
     }
-    CS_SCRATCH(arena, test_stream);
-    double *b, *x;
     cs_matrix_t *matrix;
-    cs_solver_t *solver;
-    OK(cs_arena_new_copy(&arena, n, sizeof *b, &b, ones));
-    OK(cs_arena_new_zero(&arena, n, sizeof *x, &x));
     OK(cs_matrix_create(test_stream, n, start, columns, values, &matrix));
-    OK(cs_solver_create(matrix, CS_METHOD_MULTIGRID, 1, &solver));
-    OK(cs_solver_solve(solver, (cs_tolerance_t){.relative = 1e-8, .max_iterations = 20}, b, x, NULL));
-    OK(cs_fetch(test_stream, ones, x, (size_t)n * sizeof *x));
-    for (int i = 0; i < n; i++)
-      NEAR(ones[i], 1, 1e-6);
-    cs_solver_destroy(solver);
+    check_even_solution(matrix, n, ones, CS_METHOD_MULTIGRID, 1);
+    if (strong)
+      check_even_solution(matrix, n, ones, CS_METHOD_BICGSTAB, 3);
     cs_matrix_destroy(matrix);
   }
 }

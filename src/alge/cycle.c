@@ -4,10 +4,13 @@
 // Each level's correction falls a little short, and over many levels that adds up.
 static const float COARSE_GAIN = 1.05F;
 
-static cs_status_t run(const cs_level_matrix_t *matrix, const cs_kernel_t *kernel, cycle_args_t args, float *gathered)
+static cs_status_t run(const cs_level_matrix_t *matrix, const cs_kernel_t *kernel, cycle_args_t args, float x[],
+                       bool by_differences)
 {
   args.matrix = matrix->packed;
-  return cs_pattern_launch(matrix->pattern, kernel, &args, gathered, sizeof *gathered);
+  const cs_product_t product = {
+      {.compact = args.matrix.compact}, args.matrix.word, {x, .single = true, .stride = 1}, by_differences};
+  return cs_pattern_multiply(matrix->pattern, &product, kernel, &args);
 }
 
 static cs_status_t solve_coarsest(const cs_level_t *level)
@@ -25,11 +28,11 @@ static cs_status_t cycle(const cs_level_t *level, const cs_level_t *coarsest, do
   const cycle_args_t here = {.row = level->row, .u = level->u, .t = level->t, .coarse = next->u, .dots = dots};
   const cycle_args_t down = {
       .gain = dots ? 1 : COARSE_GAIN, .row = next->row, .t = level->t, .coarse = next == coarsest ? next->t : next->u};
-  CS_TRY(run(&level->smoother, &cycle_residual_kernel, here, level->u));
-  CS_TRY(run(&level->restriction, &cycle_restrict_kernel, down, level->t));
+  CS_TRY(run(&level->smoother, &cycle_residual_kernel, here, level->u, true));
+  CS_TRY(run(&level->restriction, &cycle_restrict_kernel, down, level->t, false));
   CS_TRY(cycle(next, coarsest, NULL));
-  CS_TRY(run(&level->prolongation, &cycle_correct_kernel, here, next->u));
-  return run(&level->smoother, dots ? &cycle_end_kernel : &cycle_smooth_kernel, here, level->t);
+  CS_TRY(run(&level->prolongation, &cycle_correct_kernel, here, next->u, false));
+  return run(&level->smoother, dots ? &cycle_end_kernel : &cycle_smooth_kernel, here, level->t, true);
 }
 
 cs_status_t cs_multigrid_apply(const cs_multigrid_t *multigrid, double dots[2])

@@ -145,7 +145,7 @@ CS_INLINE void krylov_start_element(const krylov_args_t *a, cs_index_t k, double
 CS_INLINE void krylov_start_slice(const krylov_args_t *a, cs_index_t i, int width, bool bicgstab, double total[])
 {
   const cs_slice_t slice = cs_matrix_slice(&a->matrix, i);
-  const cs_operand_t x = {a->guess, false, width, width};
+  const cs_operand_t x = {a->guess, false, width, width, 0};
   double product[CS_MAX_WIDTH][CS_OWN_LANES];
   cs_matrix_product(&a->matrix, slice, x, false, product);
   CS_FOR_LANES(lane, slice.n_lanes) {
@@ -209,7 +209,7 @@ CS_KERNEL(cg_turn, krylov_args_t, a, i)
 CS_REDUCTION(cg_apply, krylov_args_t, a, i, total, 1, 0)
 {
   const cs_slice_t slice = cs_matrix_slice(&a->matrix, i);
-  const cs_operand_t p = {a->direction, true, 1, 1};
+  const cs_operand_t p = {a->direction, true, 1, 1, 0};
   double q[1][CS_OWN_LANES];
   cs_matrix_product(&a->matrix, slice, p, true, q);
   CS_READ_ROWS(float, direction, a->direction, slice);
@@ -279,7 +279,7 @@ CS_INLINE void bicgstab_product(const krylov_args_t *a, cs_index_t i, int width,
                                 double total[])
 {
   const cs_slice_t slice = cs_matrix_slice(&a->matrix, i);
-  const cs_operand_t operand = {x, false, width, width};
+  const cs_operand_t operand = {x, false, width, width, 0};
   double product[CS_MAX_WIDTH][CS_OWN_LANES];
   cs_matrix_product(&a->matrix, slice, operand, false, product);
   CS_FOR_LANES(lane, slice.n_lanes) {

@@ -191,13 +191,16 @@ static cs_status_t multiply(cs_matrix_t *matrix, int stride, const cs_real_t x[]
   CS_TRY(cs_require_at_least(1, CS_COUNT(stride)));
   CS_TRY(cs_matrix_check_vectors(matrix, stride, CS_ARGUMENT(x), CS_ARGUMENT(y)));
   CS_TRY(make_room_for_ghosts(matrix, stride));
-  CS_TRY(cs_agree(CS_OK));
   const cs_pattern_t *pattern = matrix->pattern;
-  const size_t size = (size_t)stride * sizeof *x;
+  CS_SCRATCH(scratch, pattern->stream);
+  multiply_args_t args = {cs_matrix_view(matrix), stride, matrix->ghosted ? matrix->ghosted : x, y};
+  if (stride > CS_MAX_WIDTH && pattern->n_pieces > 0)
+    CS_NEW(&scratch, args.matrix.compact.tails.sums, (int64_t)pattern->n_pieces * stride);
+  CS_TRY(cs_agree(CS_OK));
   if (matrix->ghosted)
-    CS_TRY(cs_copy_bytes(pattern->stream, matrix->ghosted, x, (size_t)pattern->n_rows * size));
-  const multiply_args_t args = {cs_matrix_view(matrix), stride, matrix->ghosted ? matrix->ghosted : x, y};
-  return cs_pattern_launch(pattern, &matrix_multiply_kernel, &args, matrix->ghosted, size);
+    CS_TRY(cs_copy_bytes(pattern->stream, matrix->ghosted, x, (size_t)pattern->n_rows * (size_t)stride * sizeof *x));
+  const cs_product_t product = {args.matrix, .x = {args.x, .stride = stride}};
+  return cs_pattern_multiply(pattern, &product, &matrix_multiply_kernel, &args);
 }
 
 cs_status_t cs_matrix_multiply(cs_matrix_t *matrix, int stride, const cs_real_t x[], cs_real_t y[])

@@ -94,7 +94,7 @@ typedef struct {
 
 CS_INLINE void matrix_multiply_some(const multiply_args_t *a, cs_slice_t slice, int stride, int first, int width)
 {
-  const cs_operand_t x = {a->x + first, false, stride, width};
+  const cs_operand_t x = {a->x, false, stride, width, first};
   double y[CS_MAX_WIDTH][CS_OWN_LANES];
   cs_matrix_product(&a->matrix, slice, x, false, y);
   CS_FOR_LANES(lane, slice.n_lanes) {

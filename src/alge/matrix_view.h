@@ -26,19 +26,19 @@ CS_INLINE double cs_matrix_row_sum(const cs_matrix_view_t *matrix, cs_index_t ro
   return cs_clean_sum(sum + matrix->diagonal[row], matrix->diagonal[row]);
 }
 
-// A vector that a matrix multiplies: width components out of each stride, in either precision. Kernels make one from
-// constants, so that the product is compiled for it.
+// A vector that a matrix multiplies: width components out of each stride, from the first, in either precision. Kernels
+// make one from constants, so that the product is compiled for it.
 typedef struct {
   const void *data;
   bool single;
-  int stride, width;
+  int stride, width, first;
 } cs_operand_t;
 
 enum { CS_MAX_WIDTH = 3 };
 
 CS_INLINE double cs_operand_at(cs_operand_t x, cs_index_t row, int component)
 {
-  const cs_index_t i = row * x.stride + component;
+  const cs_index_t i = row * x.stride + x.first + component;
   return x.single ? ((const float *)x.data)[i] : ((const double *)x.data)[i];
 }
 
@@ -67,23 +67,6 @@ CS_INLINE void cs_add_batch(const cs_matrix_view_t *matrix, cs_lnum_t group, int
   }
 }
 
-// The same for all of one lane's tail, and one component.
-CS_INLINE void cs_add_tail(const cs_matrix_view_t *matrix, cs_slice_t slice, int owner, cs_operand_t x, int component,
-                           double centre, double *row_sum, double *y)
-{
-  const double its_centre = cs_from_lane(centre, owner);
-  double values = 0, products = 0;
-  CS_FOR_TAIL_GROUPS(slice, owner, group) {
-    const cs_index_t slot = (cs_index_t)group * CS_SLICE + owner;
-    values += matrix->value[slot];
-    products =
-        fma(matrix->value[slot], cs_operand_at(x, matrix->slices.column[slot], component) - its_centre, products);
-  }
-  values = cs_team_sum(values, CS_SLICE), products = cs_team_sum(products, CS_SLICE);
-  if (cs_is_lane(owner))
-    *row_sum += values, *y += products;
-}
-
 // Sets y, by component and lane, to the rows of a slice times x. By differences, for one component, it is the row's sum
 // times x_i plus the fluxes a_ij (x_j - x_i): then y sums to zero over a singular region, however smooth and large x
 // is.
@@ -99,11 +82,14 @@ CS_INLINE void cs_matrix_product(const cs_matrix_view_t *matrix, cs_slice_t slic
     CS_FOR_LANES(lane, slice.n_lanes)
       own[c][CS_OWN(lane)] = cs_operand_at(x, cs_slice_row(slice, lane), c);
   }
-  CS_FOR_TAILS(slice, owner) {
-    CS_UNROLL
-    for (int c = 0; c < x.width; c++)
-      cs_add_tail(matrix, slice, owner, x, c, by_differences ? own[0][0] : 0, row_sum, y[c]);
-  }
+  if (slice.has_tails)
+    CS_FOR_LANES(lane, slice.n_lanes) {
+      CS_UNROLL
+      for (int c = 0; c < x.width; c++) {
+        const cs_piece_sum_t tail = cs_tail_sum(&matrix->compact.tails, slice, lane, x.stride, x.first + c);
+        row_sum[CS_OWN(lane)] = tail.values, y[c][CS_OWN(lane)] = tail.products;
+      }
+    }
   // The host makes vectors of the lanes for one component. For several it is quicker to keep a row's sums in registers.
   if (x.width == 1) {
     CS_FOR_BATCHES(slice, group, n)

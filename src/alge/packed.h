@@ -51,9 +51,18 @@ CS_INLINE float cs_unweigh(float weighted, uint32_t word)
   return weighted / (cs_row_weight(word) + FLT_MIN);
 }
 
-CS_INLINE float cs_packed_add(uint32_t word, float x, const float centre[], CS_UNUSED int lane, const float sum[])
+// Returns sum plus a_ij (x_j - centre) over a lane's entries of a batch.
+CS_INLINE float cs_packed_add_batch(const cs_packed_t *matrix, cs_lnum_t group, int n, int lane, const float x[],
+                                    float centre, float sum)
 {
-  return fmaf(cs_unpack(word), x - (centre ? centre[CS_OWN(lane)] : 0), sum[CS_OWN(lane)]);
+  uint32_t word[CS_BATCH];
+  cs_lnum_t base[CS_BATCH];
+  CS_READ_BATCH(word, matrix->word, group, n, lane);
+  cs_compact_bases(&matrix->compact, group, n, lane, base);
+  CS_UNROLL
+  for (int k = 0; k < CS_BATCH; k++)
+    sum = fmaf(cs_unpack(word[k]), x[base[k] + (cs_lnum_t)(word[k] & 0xffff)] - centre, sum);
+  return sum;
 }
 
 // Sets sum to that of a_ij (x_j - centre) over each row of a slice. The centres may be NULL, for zeros.
@@ -62,18 +71,9 @@ CS_INLINE void cs_packed_product(const cs_packed_t *matrix, cs_slice_t slice, co
 {
   CS_FOR_LANES(lane, CS_SLICE)
     sum[CS_OWN(lane)] = 0;
-  CS_FOR_TAILS(slice, owner) {
-    const float its_centre = centre ? cs_from_lane(centre[0], owner) : 0;
-    float share = 0;
-    CS_FOR_TAIL_GROUPS(slice, owner, group) {
-      const uint32_t word = matrix->word[(cs_index_t)group * CS_SLICE + owner];
-      const cs_lnum_t column = cs_compact_base(&matrix->compact, group, owner) + (cs_lnum_t)(word & 0xffff);
-      share = fmaf(cs_unpack(word), x[column] - its_centre, share);
-    }
-    share = cs_team_sum(share, CS_SLICE);
-    if (cs_is_lane(owner))
-      sum[0] += share;
-  }
+  if (slice.has_tails)
+    CS_FOR_LANES(lane, slice.n_lanes)
+      sum[CS_OWN(lane)] = (float)cs_tail_sum(&matrix->compact.tails, slice, lane, 1, 0).products;
   CS_FOR_BATCHES(slice, group, n) {
     if (!CS_ON_GPU && matrix->compact.base[group] >= 0) { // scalar loads beat the gathers of a vector loop
       float gathered[CS_OWN_LANES];
@@ -83,18 +83,13 @@ CS_INLINE void cs_packed_product(const cs_packed_t *matrix, cs_slice_t slice, co
       for (int lane = 0; lane < CS_OWN_LANES; lane++)
         gathered[lane] = near[(uint16_t)word[lane]];
       CS_FOR_LANES(lane, CS_SLICE)
-        sum[CS_OWN(lane)] = cs_packed_add(word[lane], gathered[CS_OWN(lane)], centre, lane, sum);
+        sum[CS_OWN(lane)] = fmaf(cs_unpack(word[lane]), gathered[CS_OWN(lane)] - (centre ? centre[CS_OWN(lane)] : 0),
+                                 sum[CS_OWN(lane)]);
       continue;
     }
-    CS_FOR_LANES(lane, CS_SLICE) {
-      uint32_t word[CS_BATCH];
-      cs_lnum_t base[CS_BATCH];
-      CS_READ_BATCH(word, matrix->word, group, n, lane);
-      cs_compact_bases(&matrix->compact, group, n, lane, base);
-      CS_UNROLL
-      for (int k = 0; k < CS_BATCH; k++)
-        sum[CS_OWN(lane)] = cs_packed_add(word[k], x[base[k] + (cs_lnum_t)(word[k] & 0xffff)], centre, lane, sum);
-    }
+    CS_FOR_LANES(lane, CS_SLICE)
+      sum[CS_OWN(lane)] =
+          cs_packed_add_batch(matrix, group, n, lane, x, centre ? centre[CS_OWN(lane)] : 0, sum[CS_OWN(lane)]);
   }
   CS_FOR_LANES(lane, CS_SLICE)
     sum[CS_OWN(lane)] = cs_team_sum(sum[CS_OWN(lane)], 1 << slice.lane_bits);

@@ -1,18 +1,19 @@
 #include "alge/pattern.h"
 
 #include "alge/pattern_kernels.h"
+#include "alge/tails_kernels.h"
 #include "base/comm.h"
 #include "base/object.h"
 #include "base/scan.h"
 
-static cs_status_t order_slices(cs_pattern_t *pattern, const int has_ghosts[])
+static cs_status_t order_slices(cs_pattern_t *pattern, const int is_late[])
 {
   CS_SCRATCH(host, NULL);
   int *late;
   cs_lnum_t *order, n = 0;
   CS_NEW(&host, late, pattern->n_slices);
   CS_NEW(&host, order, pattern->n_slices);
-  CS_TRY(cs_fetch(pattern->stream, late, has_ghosts, (size_t)pattern->n_slices * sizeof *late));
+  CS_TRY(cs_fetch(pattern->stream, late, is_late, (size_t)pattern->n_slices * sizeof *late));
   for (int turn = 0; turn < 2; turn++) {
     pattern->n_interior = n;
     for (cs_lnum_t slice = 0; slice < pattern->n_slices; slice++)
@@ -23,6 +24,27 @@ static cs_status_t order_slices(cs_pattern_t *pattern, const int has_ghosts[])
   return CS_OK;
 }
 
+static cs_status_t cut_tails(cs_pattern_t *pattern, const cs_lnum_t row_start[], int late[])
+{
+  cs_stream_t *stream = pattern->stream;
+  tails_args_t a = {pattern->compact, row_start, pattern->n_slots / CS_SLICE, .late = late};
+  cs_piece_sum_t *sums;
+  CS_NEW(&pattern->device, a.head, pattern->n_slices);
+  CS_NEW(&pattern->device, a.first_piece, pattern->n_rows + 1);
+  CS_TRY(cs_launch(stream, &tails_choose_kernel, pattern->n_slices, &a, false));
+  CS_TRY(cs_launch(stream, &tails_cut_kernel, pattern->n_rows, &a, false));
+  CS_TRY(cs_scan(stream, pattern->n_rows, a.first_piece, &pattern->n_pieces));
+  if (pattern->n_pieces == 0) {
+    cs_arena_free(&pattern->device, a.head);
+    cs_arena_free(&pattern->device, a.first_piece);
+    return CS_OK;
+  }
+  CS_NEW(&pattern->device, a.pieces, pattern->n_pieces);
+  CS_NEW(&pattern->device, sums, (int64_t)pattern->n_pieces * CS_MAX_WIDTH);
+  pattern->compact.tails = (cs_tails_t){a.head, a.first_piece, a.pieces, sums};
+  return cs_launch(stream, &tails_cut_kernel, pattern->n_rows, &a, false);
+}
+
 static cs_status_t lay_out(cs_pattern_t *pattern, const cs_sparse_t *matrix, int lane_bits)
 {
   cs_stream_t *stream = pattern->stream;
@@ -31,7 +53,7 @@ static cs_status_t lay_out(cs_pattern_t *pattern, const cs_sparse_t *matrix, int
   pattern_args_t a = {
       .n_rows = matrix->n_rows, .n_owned = matrix->columns.n_owned, .lane_bits = lane_bits, .rows = matrix->rows};
   CS_NEW(&pattern->device, a.start, pattern->n_slices + 1);
-  CS_NEW_ZERO(&scratch, a.has_ghosts, pattern->n_slices);
+  CS_NEW_ZERO(&scratch, a.late, pattern->n_slices);
   CS_NEW_ZERO(&scratch, a.n_wide, 3);
   a.width = a.n_wide + 1;
   a.widest = a.n_wide + 2;
@@ -50,16 +72,13 @@ static cs_status_t lay_out(cs_pattern_t *pattern, const cs_sparse_t *matrix, int
   CS_TRY(cs_fetch(stream, &found, a.n_wide, sizeof found));
   CS_NEW(&pattern->device, a.wide, found.n_wide * CS_SLICE);
   CS_TRY(cs_launch(stream, &pattern_compact_kernel, n_lanes, &a, false));
-  if (stream->on_gpu && found.widest > PATTERN_LEAST_TAIL) {
-    CS_NEW(&pattern->device, a.head, pattern->n_slices);
-    CS_NEW(&pattern->device, a.length, n_lanes);
-    CS_TRY(cs_launch(stream, &pattern_tails_kernel, pattern->n_slices, &a, false));
-  }
 
   pattern->slices = (cs_slices_t){a.start, a.column};
-  pattern->compact = (cs_compact_t){matrix->n_rows, lane_bits, found.width, a.start, a.base, a.wide, a.head, a.length};
+  pattern->compact = (cs_compact_t){matrix->n_rows, lane_bits, found.width, a.start, a.base, .wide = a.wide};
   pattern->offset = a.offset;
-  return pattern->n_ghosts > 0 ? order_slices(pattern, a.has_ghosts) : CS_OK;
+  if (stream->on_gpu && found.widest > TAILS_LEAST)
+    CS_TRY(cut_tails(pattern, matrix->rows.start, a.late));
+  return pattern->n_ghosts > 0 ? order_slices(pattern, a.late) : CS_OK;
 }
 
 static cs_status_t build(cs_pattern_t *pattern, const cs_sparse_t *matrix, int lane_bits)
@@ -127,12 +146,30 @@ cs_range_t cs_pattern_rows(const cs_pattern_t *pattern, bool global)
                       .context = pattern->halo};
 }
 
-cs_status_t cs_pattern_launch(const cs_pattern_t *pattern, const cs_kernel_t *kernel, const void *args, void *array,
-                              size_t size)
+typedef struct {
+  const cs_pattern_t *pattern;
+  const cs_product_t *product;
+} pending_t;
+
+static cs_status_t finish_exchange_and_sum_tails(void *context)
 {
+  const pending_t *pending = context;
+  const cs_pattern_t *pattern = pending->pattern;
+  const cs_range_t pieces = {.n = (cs_index_t)pattern->n_pieces * pending->product->x.stride, .team = CS_SLICE};
+  CS_TRY(cs_halo_finish(pattern->halo));
+  return pieces.n > 0 ? cs_launch_range(pattern->stream, &tails_sum_kernel, pieces, pending->product) : CS_OK;
+}
+
+cs_status_t cs_pattern_multiply(const cs_pattern_t *pattern, const cs_product_t *product, const cs_kernel_t *kernel,
+                                const void *args)
+{
+  const cs_operand_t *x = &product->x;
   cs_range_t range = cs_pattern_rows(pattern, kernel->n_sums + kernel->n_maxima > 0);
   range.n = pattern->n_slices;
   range.team = CS_SLICE;
-  CS_TRY(cs_halo_start(pattern->halo, array, size));
+  range.between = finish_exchange_and_sum_tails;
+  range.context = &(pending_t){pattern, product};
+  CS_TRY(
+      cs_halo_start(pattern->halo, (void *)x->data, (size_t)x->stride * (x->single ? sizeof(float) : sizeof(double))));
   return cs_launch_range(pattern->stream, kernel, range, args);
 }

@@ -1,14 +1,14 @@
 // Where the off-diagonal entries of a distributed matrix are. Several matrices may share one pattern.
 #pragma once
 
-#include "alge/slices.h"
+#include "alge/product.h"
 #include "alge/sparse.h"
 #include "mesh/halo.h"
 
 typedef struct {
   cs_stream_t *stream;
   cs_arena_t host, device;
-  cs_lnum_t n_rows, n_ghosts, n_slices, n_slots;
+  cs_lnum_t n_rows, n_ghosts, n_slices, n_slots, n_pieces;
   cs_slices_t slices;
   cs_compact_t compact;
   const uint16_t *offset; // by slot, for compact
@@ -16,7 +16,7 @@ typedef struct {
 
   cs_halo_t *halo;
   cs_columns_t host_columns;
-  cs_lnum_t *order, n_interior; // of the slices, those that name no ghost first; NULL without ghosts
+  cs_lnum_t *order, n_interior; // of the slices, those with no ghost or tail first; NULL without ghosts
 } cs_pattern_t;
 
 // From compressed rows on the host, whose order is kept. Columns are local: owned rows, then the ghosts, which are as
@@ -41,7 +41,7 @@ static inline cs_lnum_t cs_pattern_slot(const cs_pattern_t *pattern, cs_lnum_t r
 // that need no ghost, finishes the exchange, and does the rest.
 cs_range_t cs_pattern_rows(const cs_pattern_t *pattern, bool global);
 
-// Runs a kernel over the slices, a team to each, around the exchange of an array with elements of this size. Its totals
-// span the ranks.
-cs_status_t cs_pattern_launch(const cs_pattern_t *pattern, const cs_kernel_t *kernel, const void *args, void *array,
-                              size_t size);
+// Runs the kernel of a product over the slices, a team to each, around the exchange of x and the sums of the tails. Its
+// totals span the ranks. The pattern has room for the sums of CS_MAX_WIDTH components.
+cs_status_t cs_pattern_multiply(const cs_pattern_t *pattern, const cs_product_t *product, const cs_kernel_t *kernel,
+                                const void *args);

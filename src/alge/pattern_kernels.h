@@ -5,17 +5,14 @@
 
 enum { PATTERN_SPARE = -1 };
 
-// A slice has tails if that spares it more groups than this.
-enum { PATTERN_MOST_TAILS = 4, PATTERN_LEAST_TAIL = 64 };
-
 typedef struct {
   cs_lnum_t n_rows, n_owned;
   int lane_bits;
   cs_rows_t rows;
-  cs_lnum_t *start, *column, *base, *wide, *head, *length;
+  cs_lnum_t *start, *column, *base, *wide;
   cs_lnum_t *n_wide, *width, *widest;
   uint16_t *offset;
-  int *has_ghosts; // by slice
+  int *late; // by slice: its product must wait for the ghosts
 } pattern_args_t;
 
 CS_REDUCTION(pattern_size, pattern_args_t, a, slice, total, 2, 1)
@@ -54,7 +51,7 @@ CS_KERNEL(pattern_fill, pattern_args_t, a, lane)
     const cs_lnum_t column = share.entry < share.end ? a->rows.column[share.entry] : PATTERN_SPARE;
     a->column[slot] = column;
     if (column >= a->n_owned)
-      cs_atomic_store(&a->has_ghosts[lane / CS_SLICE], 1);
+      cs_atomic_store(&a->late[lane / CS_SLICE], 1);
     share.entry += share.step;
   }
 }
@@ -83,23 +80,4 @@ CS_KERNEL(pattern_compact, pattern_args_t, a, lane)
     if (column == PATTERN_SPARE)
       a->column[slot] = lane < a->n_rows ? (cs_lnum_t)lane : a->n_rows - 1;
   }
-}
-
-CS_KERNEL(pattern_tails, pattern_args_t, a, slice)
-{
-  cs_lnum_t *length = a->length + slice * CS_SLICE;
-  for (int lane = 0; lane < CS_SLICE; lane++) {
-    const cs_share_t share = cs_row_share(&a->rows, a->n_rows, a->lane_bits, slice * CS_SLICE + lane);
-    length[lane] = (cs_lnum_t)((share.end - share.entry + share.step - 1) / share.step);
-  }
-  const cs_lnum_t n_groups = (a->start[slice + 1] - a->start[slice]) / CS_SLICE;
-  cs_lnum_t head = n_groups;
-  for (int lane = 0; lane < CS_SLICE && n_groups > PATTERN_LEAST_TAIL; lane++) {
-    int n_longer = 0;
-    for (int other = 0; other < CS_SLICE; other++)
-      n_longer += length[other] > length[lane];
-    if (n_longer <= PATTERN_MOST_TAILS && length[lane] < head && length[lane] + PATTERN_LEAST_TAIL < n_groups)
-      head = length[lane];
-  }
-  a->head[slice] = head;
 }

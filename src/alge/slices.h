@@ -18,6 +18,23 @@ typedef struct {
                  slot##_end = (slices).start[(uint32_t)(row) / CS_SLICE + 1];                                 \
        slot < slot##_end; slot += CS_SLICE)
 
+// A few rows may be far longer than the rest. On a GPU their slices are cut short, and the tails that this leaves are
+// summed in pieces, by many teams, before each product.
+typedef struct {
+  cs_lnum_t row, begin, end; // groups
+} cs_piece_t;
+
+typedef struct {
+  double values, products;
+} cs_piece_sum_t;
+
+typedef struct {
+  const cs_lnum_t *head;        // by slice, the groups before the tails; NULL if no slice has any
+  const cs_lnum_t *first_piece; // by row, and one more
+  const cs_piece_t *pieces;
+  cs_piece_sum_t *sums; // by piece and component
+} cs_tails_t;
+
 // The same slices with 16-bit columns. The 32 slots of a group, entry k of a slice, hold offsets from the group's base.
 // Where they span too much, the base is negative and its complement names a group of whole columns.
 //
@@ -28,16 +45,14 @@ typedef struct {
   int width;                     // of all slices, in groups, which saves reading their starts; or 0
   const cs_lnum_t *start, *base; // by slice, in slots; by group
   const cs_lnum_t *wide;
-
-  // A few rows may be far longer than the rest of their slice. On a GPU, all its lanes then share out each such tail.
-  const cs_lnum_t *head, *length; // the groups before the tails, by slice, and in all, by lane; NULL without tails
+  cs_tails_t tails;
 } cs_compact_t;
 
 // What a team of CS_SLICE lanes needs to work on one slice.
 typedef struct {
   cs_lnum_t first_group, n_groups, first_row; // the groups leave out tails
-  const cs_lnum_t *length;                    // by lane, if it has any
   int n_lanes, lane_bits;                     // the lanes that have a row
+  bool has_tails;
 } cs_slice_t;
 
 // Groups whose loads a lane has in flight together.
@@ -52,11 +67,9 @@ CS_INLINE cs_slice_t cs_slice(const cs_compact_t *compact, cs_index_t slice)
     s.first_group = (cs_lnum_t)((uint32_t)compact->start[slice] / CS_SLICE);
     s.n_groups = (cs_lnum_t)((uint32_t)compact->start[slice + 1] / CS_SLICE) - s.first_group;
   }
-  s.length = NULL;
-  if (CS_ON_GPU && compact->head && compact->head[slice] < s.n_groups) {
-    s.n_groups = compact->head[slice];
-    s.length = compact->length + slice * CS_SLICE;
-  }
+  s.has_tails = CS_ON_GPU && compact->tails.head && compact->tails.head[slice] < s.n_groups;
+  if (s.has_tails)
+    s.n_groups = compact->tails.head[slice];
   s.lane_bits = CS_ON_GPU ? compact->lane_bits : 0;
   s.first_row = (cs_lnum_t)slice * CS_SLICE >> s.lane_bits;
   const cs_lnum_t lanes_left = (compact->n_rows - s.first_row) << s.lane_bits;
@@ -113,27 +126,14 @@ CS_INLINE void cs_compact_bases(const cs_compact_t *compact, cs_lnum_t group, in
       base[k] = compact->wide[(cs_index_t)~base[k] * CS_SLICE + lane];
 }
 
-// Visits the lanes that have a tail, and deals out the slots of one.
-#define CS_FOR_TAILS(slice, owner)                                              \
-  for (int owner = 0; CS_ON_GPU && (slice).length && owner < CS_SLICE; owner++) \
-    if ((slice).length[owner] > (slice).n_groups)
-
-#define CS_FOR_TAIL_GROUPS(slice, owner, group) \
-  CS_FOR_SHARE(group, (slice).first_group + (slice).n_groups, (slice).first_group + (slice).length[owner], CS_SLICE)
-
-CS_INLINE cs_lnum_t cs_compact_base(const cs_compact_t *compact, cs_lnum_t group, int lane)
+// The sums of a row's tail, for one of so many components, or a lane's share of them.
+CS_INLINE cs_piece_sum_t cs_tail_sum(const cs_tails_t *tails, cs_slice_t slice, int lane, int stride, int component)
 {
-  const cs_lnum_t base = compact->base[group];
-  return base < 0 ? compact->wide[(cs_index_t)~base * CS_SLICE + lane] : base;
-}
-
-// Gives every lane the owner's value.
-#define cs_from_lane(value, owner) cs_team_sum(cs_is_lane(owner) ? (value) : 0, CS_SLICE)
-
-CS_INLINE bool cs_is_lane(int owner)
-{
-  bool is = false;
-  CS_FOR_LANES(lane, CS_SLICE)
-    is = lane == owner;
-  return is;
+  const cs_lnum_t *first = tails->first_piece + cs_slice_row(slice, lane);
+  cs_piece_sum_t sum = {0, 0};
+  CS_FOR_SHARE(piece, first[0], first[1], 1 << slice.lane_bits) {
+    const cs_piece_sum_t part = tails->sums[(cs_index_t)piece * stride + component];
+    sum.values += part.values, sum.products += part.products;
+  }
+  return sum;
 }

@@ -120,9 +120,10 @@ static cs_status_t on_elements(const cs_solver_t *solver, const cs_kernel_t *ker
                    &solver->args, kernel->n_sums > 0);
 }
 
-static cs_status_t on_slices(const cs_solver_t *solver, const cs_kernel_t *kernel, void *operand, size_t scalar_size)
+static cs_status_t on_slices(const cs_solver_t *solver, const cs_kernel_t *kernel, double x[])
 {
-  return cs_pattern_launch(solver->pattern, kernel, &solver->args, operand, (size_t)solver->args.width * scalar_size);
+  const cs_product_t product = {solver->args.matrix, .x = {x, .stride = solver->args.width}};
+  return cs_pattern_multiply(solver->pattern, &product, kernel, &solver->args);
 }
 
 static cs_status_t take_residual(cs_solver_t *solver)
@@ -136,7 +137,7 @@ static cs_status_t take_residual(cs_solver_t *solver)
   if (pattern->n_ghosts > 0)
     CS_TRY(cs_copy_bytes(pattern->stream, guess, a->x, (size_t)pattern->n_rows * (size_t)a->width * sizeof *guess));
   a->guess = guess;
-  return on_slices(solver, bicgstab ? &bicgstab_start_kernel : &cg_start_kernel, guess, sizeof *guess);
+  return on_slices(solver, bicgstab ? &bicgstab_start_kernel : &cg_start_kernel, guess);
 }
 
 // Takes the true residual, and tests it.
@@ -156,18 +157,20 @@ static cs_status_t start(cs_solver_t *solver, bool first)
 static cs_status_t iterate_cg(void *context)
 {
   const cs_solver_t *solver = context;
+  const cs_product_t product = {solver->args.matrix, .x = {solver->args.direction, .single = true, .stride = 1},
+                                .by_differences = true};
   CS_TRY(cs_multigrid_apply(&solver->multigrid, solver->args.state->dots));
   CS_TRY(on_elements(solver, &cg_turn_kernel));
-  CS_TRY(on_slices(solver, &cg_apply_kernel, solver->args.direction, sizeof(float)));
+  CS_TRY(cs_pattern_multiply(solver->pattern, &product, &cg_apply_kernel, &solver->args));
   return on_elements(solver, &cg_step_kernel);
 }
 
 static cs_status_t iterate_bicgstab(void *context)
 {
   const cs_solver_t *solver = context;
-  CS_TRY(on_slices(solver, &bicgstab_apply_kernel, solver->args.p, sizeof(double)));
+  CS_TRY(on_slices(solver, &bicgstab_apply_kernel, solver->args.p));
   CS_TRY(on_elements(solver, &bicgstab_half_kernel));
-  CS_TRY(on_slices(solver, &bicgstab_smooth_kernel, solver->args.r, sizeof(double)));
+  CS_TRY(on_slices(solver, &bicgstab_smooth_kernel, solver->args.r));
   return on_elements(solver, &bicgstab_step_kernel);
 }
 
