@@ -7,17 +7,35 @@
 
 enum { HEIGHT = 190, START_SPANS = CS_TRACE_SPANS / 20 };
 
-void cs_trace_add(cs_trace_t *trace, double end, double x, double y)
+static void widen(cs_trace_span_t *span, cs_trace_point_t point)
 {
-  if (!isfinite(y) || !(x >= 0))
+  if (!span->used || point.y < span->low.y)
+    span->low = point;
+  if (!span->used || point.y > span->high.y)
+    span->high = point;
+  span->used = true;
+}
+
+void cs_traces_add(int n, cs_trace_t traces[], double end, double x, const double y[])
+{
+  if (!(x >= 0))
     return;
-  const int i = x < end ? (int)(x / end * (CS_TRACE_SPANS - 1e-6)) : CS_TRACE_SPANS - 1;
-  if (!trace->spans[i].used || y < trace->spans[i].low.y)
-    trace->spans[i].low = (cs_trace_point_t){x, y};
-  if (!trace->spans[i].used || y > trace->spans[i].high.y)
-    trace->spans[i].high = (cs_trace_point_t){x, y};
-  trace->spans[i].used = true;
-  trace->last = y;
+  const int span = x < end ? (int)(x / end * (CS_TRACE_SPANS - 1e-6)) : CS_TRACE_SPANS - 1;
+  for (int i = 0; i < n; i++)
+    if (isfinite(y[i])) {
+      widen(&traces[i].spans[span], (cs_trace_point_t){x, y[i]});
+      traces[i].last = y[i];
+    }
+}
+
+void cs_trace_append(cs_trace_t *trace, const cs_trace_t *later)
+{
+  for (int i = 0; i < CS_TRACE_SPANS; i++)
+    if (later->spans[i].used) {
+      widen(&trace->spans[i], later->spans[i].low);
+      widen(&trace->spans[i], later->spans[i].high);
+      trace->last = later->last;
+    }
 }
 
 static double height_of(const cs_chart_t *chart, double y)

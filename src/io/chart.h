@@ -11,18 +11,23 @@ typedef struct {
   double x, y;
 } cs_trace_point_t;
 
+typedef struct {
+  bool used;
+  cs_trace_point_t low, high;
+} cs_trace_span_t;
+
 // The lowest and the highest point in each of equal spans of x.
 typedef struct {
   const char *name;
-  struct {
-    bool used;
-    cs_trace_point_t low, high;
-  } spans[CS_TRACE_SPANS];
+  cs_trace_span_t spans[CS_TRACE_SPANS];
   double last;
 } cs_trace_t;
 
-// x runs from 0 to end. A value that is not finite is left out.
-void cs_trace_add(cs_trace_t *trace, double end, double x, double y);
+// Adds a point to each of n traces. x runs from 0 to end. A value that is not finite is left out.
+void cs_traces_add(int n, cs_trace_t traces[], double end, double x, const double y[]);
+
+// Adds the points of another trace, as if they came later.
+void cs_trace_append(cs_trace_t *trace, const cs_trace_t *later);
 
 typedef struct {
   const char *title, *x_name;

@@ -2,9 +2,11 @@
 // digit, and the next double is more than 1.1 of it away, so the nearest whole number reads back as the value.
 #include "io/digits.h"
 
+#include <endian.h>
 #include <float.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -110,4 +112,60 @@ cs_digits_t cs_digits(double value)
   cs_digits_t digits;
   *cs_digits_write(digits.text, value) = '\0';
   return digits;
+}
+
+static bool is_digit(char c)
+{
+  return c >= '0' && c <= '9';
+}
+
+static double power_of_ten(double exponent)
+{
+  static const double small[] = {1,     1e-1,  1e-2,  1e-3,  1e-4,  1e-5,  1e-6,  1e-7,  1e-8,  1e-9,
+                                 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17, 1e-18, 1e-19};
+  return exponent <= 0 && exponent > -20 ? small[(int)-exponent] : pow(10, exponent);
+}
+
+// Adds the digits after a point, eight at a time, in a word whose lowest byte is the first.
+static const char *read_fraction(const char *text, double *value)
+{
+  const uint64_t bytes = 0x0101010101010101;
+  for (double unit = 1e-8;; unit *= 1e-8, text += sizeof(uint64_t)) {
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    word = le64toh(word) ^ '0' * bytes;
+    const uint64_t others = (word | (word + (0x80 - 10) * bytes)) & 0x80 * bytes;
+    word &= ((others & -others) >> 7) - 1;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *value += unit * (uint32_t)(word * 10000 + (word >> 32));
+    if (others)
+      return text + __builtin_ctzll(others) / 8;
+  }
+}
+
+static const char *read_whole(const char *text, double *value)
+{
+  for (*value = 0; is_digit(*text); text++)
+    *value = 10 * *value + (*text - '0');
+  return text;
+}
+
+double cs_digits_read(const char **text)
+{
+  const bool negative = **text == '-';
+  const char *at = *text + negative;
+  if (!is_digit(*at))
+    return NAN;
+  double value, exponent;
+  at = read_whole(at, &value);
+  if (*at == '.')
+    at = read_fraction(at + 1, &value);
+  if (*at == 'e' || *at == 'E') {
+    const bool small = at[1] == '-';
+    at = read_whole(at + 1 + (small || at[1] == '+'), &exponent);
+    value *= power_of_ten(small ? -exponent : exponent);
+  }
+  *text = at;
+  return negative ? -value : value;
 }

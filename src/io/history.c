@@ -1,26 +1,15 @@
 #include "io/history.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/node.h"
-#include "io/digits.h"
 #include "io/folder.h"
 #include "io/format.h"
+#include "io/traces.h"
 
-enum { READ_BLOCK = 1 << 16, WRITTEN_BLOCK = 1 << 18 };
-
-// A row is spelt in pieces, which threads share.
-enum { PIECE_COLUMNS = 256 };
-
-struct cs_row_piece {
-  size_t size;
-  char text[PIECE_COLUMNS * sizeof(cs_digits_t)];
-};
+enum { READ_BLOCK = 1 << 16 };
 
 typedef struct {
   const char *heading; // as it stands in the file
@@ -186,18 +175,16 @@ static cs_status_t begin_file(cs_history_t *history, FILE *earlier, int64_t step
   return ferror(earlier) || truncate(history->path.text, size) ? cs_cannot_write(history->path.text) : CS_OK;
 }
 
-// Reads in blocks that suit a long history.
-static FILE *open_to_read(const cs_history_t *history, char buffer[READ_BLOCK])
+static cs_status_t open_table(cs_history_t *history)
 {
-  FILE *file = fopen(history->path.text, "re");
-  if (file)
-    setvbuf(file, buffer, _IOFBF, READ_BLOCK);
-  return file;
-}
-
-static int64_t count_pieces(const cs_history_t *history)
-{
-  return (int64_t)(history->columns.size / sizeof(column_t) / PIECE_COLUMNS + 1);
+  size_t n;
+  const column_t *columns = columns_of(&history->columns, &n);
+  const double **sources;
+  CS_NEW(&history->arena, sources, n + 1);
+  sources[0] = &history->step;
+  for (size_t i = 0; i < n; i++)
+    sources[i + 1] = columns[i].value;
+  return cs_table_create(history->path.text, (int64_t)n + 1, sources, &history->table);
 }
 
 cs_status_t cs_history_open(cs_history_t *history, const char *folder, const cs_samples_t *samples, int64_t step)
@@ -208,117 +195,60 @@ cs_status_t cs_history_open(cs_history_t *history, const char *folder, const cs_
   CS_TRY(add_probe_columns(history, samples));
 
   char buffer[READ_BLOCK];
-  FILE *earlier = open_to_read(history, buffer);
+  FILE *earlier = fopen(history->path.text, "re");
   if (!earlier && errno != ENOENT)
     return cs_cannot_write(history->path.text);
+  if (earlier)
+    setvbuf(earlier, buffer, _IOFBF, READ_BLOCK);
   const cs_status_t status = begin_file(history, earlier, step);
   if (earlier)
     fclose(earlier);
   CS_TRY(status);
-  CS_NEW(&history->arena, history->row, count_pieces(history));
-  char *pending;
-  CS_NEW(&history->arena, pending, WRITTEN_BLOCK);
-  history->file = fopen(history->path.text, "ae");
-  if (!history->file)
-    return cs_cannot_write(history->path.text);
-  setvbuf(history->file, pending, _IOFBF, WRITTEN_BLOCK);
-  return CS_OK;
+  return open_table(history);
 }
 
 void cs_history_close(cs_history_t *history)
 {
-  if (history->file)
-    fclose(history->file);
+  cs_table_destroy(history->table);
   cs_text_clear(&history->columns);
   cs_arena_clear(&history->arena);
-}
-
-static void spell_pieces(void *context, int64_t begin, int64_t end)
-{
-  const cs_history_t *history = context;
-  size_t n;
-  const column_t *columns = columns_of(&history->columns, &n);
-  for (size_t piece = (size_t)begin; piece < (size_t)end; piece++) {
-    char *text = history->row[piece].text;
-    for (size_t i = piece * PIECE_COLUMNS; i < n && i < (piece + 1) * PIECE_COLUMNS; i++) {
-      *text++ = ',';
-      if (columns[i].value)
-        text = cs_digits_write(text, *columns[i].value);
-    }
-    history->row[piece].size = (size_t)(text - history->row[piece].text);
-  }
 }
 
 cs_status_t cs_history_add(cs_history_t *history, const cs_flow_progress_t *progress, double time)
 {
   history->progress = *progress;
+  history->step = (double)progress->steps;
   history->time = time;
   history->velocity_iterations = progress->velocity_iterations;
   history->pressure_iterations = progress->pressure_iterations;
-  const size_t cost = 8 * sizeof *history->row; // the bytes that could be copied in the time of a piece
-  cs_share_out(count_pieces(history), cost, spell_pieces, history);
-  fprintf(history->file, "%" PRId64, progress->steps);
-  for (int64_t i = 0; i < count_pieces(history); i++)
-    fwrite(history->row[i].text, 1, history->row[i].size, history->file);
-  fputc('\n', history->file);
-  return ferror(history->file) ? cs_cannot_write(history->path.text) : CS_OK;
+  return cs_table_add_row(history->table);
 }
 
 cs_status_t cs_history_flush(cs_history_t *history, bool durable)
 {
-  if (history->file && (fflush(history->file) || (durable && fsync(fileno(history->file)))))
-    return cs_cannot_write(history->path.text);
-  return CS_OK;
+  return history->table ? cs_table_flush(history->table, durable) : CS_OK;
 }
 
-// Cell 0 is the step's, and stands for NULL.
-static size_t cell_of(const cs_history_t *history, const double *value)
+// Column 0 is the step's.
+static int64_t column_of(const column_t columns[], size_t n, const double *value)
 {
-  size_t n;
-  const column_t *columns = columns_of(&history->columns, &n);
-  for (size_t i = 0; value && i < n; i++)
+  for (size_t i = 0; i < n; i++)
     if (columns[i].value == value)
-      return i + 1;
+      return (int64_t)i + 1;
   return 0;
-}
-
-static double number_in(const char *cell)
-{
-  char *end = NULL;
-  const double number = cell ? strtod(cell, &end) : 0;
-  return end == cell ? NAN : number;
 }
 
 cs_status_t cs_history_trace(const cs_history_t *history, bool by_step, double end, int n, const double *const values[],
                              cs_trace_t traces[])
 {
   CS_SCRATCH(scratch, NULL);
-  const size_t x_cell = cell_of(history, by_step ? NULL : &history->time);
-  size_t *wanted, n_cells = x_cell + 1;
-  CS_NEW(&scratch, wanted, n);
-  for (int i = 0; i < n; i++) {
-    wanted[i] = cell_of(history, values[i]);
-    n_cells = wanted[i] < n_cells ? n_cells : wanted[i] + 1;
-  }
-  const char **cells;
-  CS_NEW(&scratch, cells, n_cells);
-
-  char buffer[READ_BLOCK];
-  FILE *file = open_to_read(history, buffer);
-  if (!file) // someone has moved it, and the charts go without
-    return CS_OK;
-  CS_PLAIN_LOCALE;
-  CS_TEXT(row);
-  while (getline(&row.data, &row.capacity, file) > 0) {
-    cells[0] = row.data;
-    for (size_t k = 1; k < n_cells; k++) {
-      const char *comma = cells[k - 1] ? strchr(cells[k - 1], ',') : NULL;
-      cells[k] = comma ? comma + 1 : NULL;
-    }
-    const double x = number_in(cells[x_cell]);
-    for (int i = 0; i < n; i++)
-      cs_trace_add(&traces[i], end, x, number_in(cells[wanted[i]]));
-  }
-  fclose(file);
-  return CS_OK;
+  size_t n_columns;
+  const column_t *columns = columns_of(&history->columns, &n_columns);
+  int64_t *y_columns;
+  CS_NEW(&scratch, y_columns, n);
+  for (int i = 0; i < n; i++)
+    y_columns[i] = column_of(columns, n_columns, values[i]);
+  const int64_t x_column = column_of(columns, n_columns, by_step ? &history->step : &history->time);
+  return cs_traces_read(&(cs_trace_source_t){history->path.text, (int64_t)n_columns + 1, x_column, end, n, y_columns},
+                        traces);
 }

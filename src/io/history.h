@@ -4,15 +4,15 @@
 #include "io/chart.h"
 #include "io/file.h"
 #include "io/samples.h"
+#include "io/table.h"
 
 // Zeros make one that is closed.
 typedef struct {
   cs_path_t path;
-  FILE *file;
+  cs_table_t *table;
   cs_arena_t arena;
   cs_text_t columns; // after the step
-  struct cs_row_piece *row;
-  double time, velocity_iterations, pressure_iterations;
+  double step, time, velocity_iterations, pressure_iterations;
   cs_flow_progress_t progress;
 } cs_history_t;
 

@@ -40,7 +40,7 @@ static const char head[] =
     "</style>\n<title>";
 
 // The traces of the history. Those of a component of the forces lie together.
-enum { RESIDUAL, ENERGY, CFL, VELOCITY_ITERATIONS, PRESSURE_ITERATIONS, FORCES };
+enum { RESIDUAL_OR_CFL, ENERGY, VELOCITY_ITERATIONS, PRESSURE_ITERATIONS, FORCES };
 enum { N_TRACES = FORCES + 3 * CS_CHART_MAX_TRACES };
 
 typedef struct {
@@ -118,8 +118,9 @@ static double end_of(const report_t *r)
 
 static void print_chart(FILE *file, const report_t *r, const char *title, int first, int n)
 {
-  cs_chart_print(file, &(cs_chart_t){title, r->c->flow.steady ? "iteration" : "time", end_of(r), first == RESIDUAL, n,
-                                     r->traces + first});
+  const bool steady = r->c->flow.steady, logarithmic = steady && first == RESIDUAL_OR_CFL;
+  cs_chart_print(file,
+                 &(cs_chart_t){title, steady ? "iteration" : "time", end_of(r), logarithmic, n, r->traces + first});
 }
 
 static void print_force_table(FILE *file, const report_t *r)
@@ -181,7 +182,7 @@ static cs_status_t print_report(FILE *file, const void *context)
   if (r->n_charted > 0)
     print_forces(file, r);
   fputs("<h2>Convergence and cost</h2><section>\n", file);
-  print_chart(file, r, r->c->flow.steady ? "Residual" : "CFL number", r->c->flow.steady ? RESIDUAL : CFL, 1);
+  print_chart(file, r, r->c->flow.steady ? "Residual" : "CFL number", RESIDUAL_OR_CFL, 1);
   print_chart(file, r, "Kinetic energy", ENERGY, 1);
   print_chart(file, r, "Iterations of the linear solves", VELOCITY_ITERATIONS, 2);
   print_phases(file);
@@ -206,9 +207,9 @@ static cs_status_t trace_history(cs_arena_t *arena, const cs_history_t *history,
   qsort(r->forces, (size_t)list->n, sizeof *r->forces, largest_first);
   r->n_charted = list->n < CS_CHART_MAX_TRACES ? list->n : CS_CHART_MAX_TRACES;
 
-  const double *values[N_TRACES] = {&history->progress.residual, &history->progress.kinetic_energy,
-                                    &history->progress.cfl, &history->velocity_iterations,
-                                    &history->pressure_iterations};
+  const cs_flow_progress_t *progress = &history->progress;
+  const double *values[N_TRACES] = {r->c->flow.steady ? &progress->residual : &progress->cfl, &progress->kinetic_energy,
+                                    &history->velocity_iterations, &history->pressure_iterations};
   const int n = FORCES + 3 * r->n_charted;
   CS_NEW_ZERO(arena, r->traces, n);
   r->traces[VELOCITY_ITERATIONS].name = "velocity";
