@@ -46,11 +46,12 @@ static cs_status_t add_up(cs_flow_t *flow, int n_stretches, const cs_carried_t *
   measure_args_t args = arguments(flow, carried, flow->stretch_totals);
   args.stretches = flow->stretches;
   args.n_totals = n_totals;
-  CS_TRY(cs_launch_range(flow->stream, &measure_totals_kernel, (cs_range_t){.n = n_stretches, .team = CS_WARP}, &args));
+  const int each = CS_TEAMS_FOR(n_totals), n_teams = each * n_stretches;
+  CS_TRY(cs_launch_range(flow->stream, &measure_totals_kernel, (cs_range_t){.n = n_teams, .team = CS_WARP}, &args));
   CS_TRY(cs_stream_wait(flow->stream));
-  for (int i = 0; i < n_stretches; i++)
+  for (int i = 0; i < n_teams; i++)
     for (int k = 0; k < n_totals; k++)
-      totals[flow->stretches[i].boundary * stride + k] += flow->stretch_totals[i * n_totals + k];
+      totals[flow->stretches[i / each].boundary * stride + k] += flow->stretch_totals[i * n_totals + k];
   return CS_OK;
 }
 
@@ -61,7 +62,7 @@ static cs_status_t measure(cs_flow_t *flow, const bool wanted[], cs_flow_load_t 
   CS_REQUIRE(loads || n == 0, "loads is NULL");
   if (!flow->stretch_totals) {
     CS_NEW(&flow->pinned, flow->stretches, N_CUTS + n);
-    CS_NEW(&flow->pinned, flow->stretch_totals, CS_LOAD_TOTALS * (N_CUTS + n));
+    CS_NEW(&flow->pinned, flow->stretch_totals, CS_TEAMS_FOR(CS_LOAD_TOTALS) * CS_LOAD_TOTALS * (N_CUTS + n));
   }
   const int n_stretches = cut_into_stretches(flow, wanted);
 

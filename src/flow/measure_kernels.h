@@ -8,7 +8,10 @@
 #define CS_LOAD_TOTALS 6
 #define CS_TRANSFER_TOTALS 2
 
-// Some faces of one boundary, which a team sums over.
+// The time of a launch is that of its longest lane, so a load's pressure and friction are summed by two teams.
+#define CS_TEAMS_FOR(n_totals) ((n_totals) == CS_LOAD_TOTALS ? 2 : 1)
+
+// Some faces of one boundary, which teams sum over.
 typedef struct cs_stretch {
   const cs_lnum_t *faces;
   cs_lnum_t n_faces;
@@ -26,7 +29,7 @@ typedef struct {
   cs_real_t density, floor;
   cs_real_t *result, *y_plus;
   int stride;   // of the field, for its values
-  int n_totals; // of each stretch
+  int n_totals; // of each team
 } measure_args_t;
 
 CS_INLINE cs_rim_t measure_rim(const measure_args_t *a, cs_face_t f, const cs_field_t *field, int stride,
@@ -64,19 +67,26 @@ CS_KERNEL(measure_walls, measure_args_t, a, i)
   vec_put(a->result, i, vec_scale(a->density, measure_shear(a, f, measure_friction(a, f), &a->y_plus[i])));
 }
 
-// Area, flow rate, force and the integral of y+.
-CS_INLINE void measure_add_load(const measure_args_t *a, cs_face_t f, cs_real_t total[])
+// Area, flow rate and force.
+CS_INLINE void measure_add_pressure(const measure_args_t *a, cs_face_t f, cs_real_t total[])
 {
   const cs_rim_t pressure = measure_rim(a, f, &a->pressure, 1, a->lift);
   const cs_real_t pushing = pressure.value[0] + (a->lift ? pressure.weight * a->lift[f.id] : 0);
-  const vec_t area = cs_face_area(&a->geometry, f), friction = measure_friction(a, f);
-  const vec_t force = vec_add(vec_scale(pushing, area), a->density * vec_norm(area), friction);
-  cs_real_t y_plus;
-  measure_shear(a, f, friction, &y_plus);
+  const vec_t area = cs_face_area(&a->geometry, f);
   total[0] += vec_norm(area);
   total[1] += a->terms.flux[f.id];
-  vec_put(total + 2, 0, vec_add(vec_load(total + 2, 0), 1, force));
-  total[5] += vec_norm(area) * y_plus;
+  vec_put(total + 2, 0, vec_add(vec_load(total + 2, 0), pushing, area));
+}
+
+// Force, and the integral of y+.
+CS_INLINE void measure_add_friction(const measure_args_t *a, cs_face_t f, cs_real_t total[])
+{
+  const cs_real_t area = vec_norm(cs_face_area(&a->geometry, f));
+  const vec_t friction = measure_friction(a, f);
+  cs_real_t y_plus;
+  measure_shear(a, f, friction, &y_plus);
+  vec_put(total + 2, 0, vec_add(vec_load(total + 2, 0), a->density * area, friction));
+  total[5] += area * y_plus;
 }
 
 // Diffusion and convection.
@@ -90,17 +100,18 @@ CS_INLINE void measure_add_transfer(const measure_args_t *a, cs_face_t f, cs_rea
                         cs_outflow_share(p, &rim) * (rim.value[0] - rim.inside[0]));
 }
 
-// A warp to each stretch.
 CS_KERNEL_FOR(measure_totals, measure_args_t, a, i, n_totals, CS_LOAD_TOTALS, CS_TRANSFER_TOTALS)
 {
-  const cs_stretch_t stretch = a->stretches[i];
+  const cs_stretch_t stretch = a->stretches[i / CS_TEAMS_FOR(n_totals)];
   cs_real_t total[CS_LOAD_TOTALS] = {0};
   CS_FOR_SHARE(k, 0, stretch.n_faces, CS_WARP) {
     const cs_face_t f = cs_face_at(&a->geometry, a->geometry.n_interior_faces + stretch.faces[k]);
-    if (n_totals == CS_LOAD_TOTALS)
-      measure_add_load(a, f, total);
-    else
+    if (n_totals == CS_TRANSFER_TOTALS)
       measure_add_transfer(a, f, total);
+    else if (i % 2 == 0)
+      measure_add_friction(a, f, total);
+    else
+      measure_add_pressure(a, f, total);
   }
   CS_FOR_COMPONENTS(n_totals, k) {
     const cs_real_t sum = cs_team_sum(total[k], CS_WARP);
