@@ -153,6 +153,20 @@ static void norms(void *context)
                                  r[ASUM], r[SSUM], r[WSSUM]);
 }
 
+// The results go to the second y.
+static void norms_async(void *context)
+{
+  const arrays_t *a = context;
+  double(*r)[MOST_STRIDE] = (void *)a->y[1];
+  cs_array_reduce_simple_norms_l_async(NULL, a->n, a->stride, NULL, NULL, a->x, a->y[0], r[LEAST], r[MOST], r[SUM],
+                                       r[WSUM], r[ASUM], r[SSUM], r[WSSUM]);
+}
+
+static void forget_norms_async(void *context)
+{
+  cs_array_real_set_scalar(MOST_RESULTS, NAN, ((arrays_t *)context)->y[1]);
+}
+
 static double weighted_square(const arrays_t *a, int64_t i, int k)
 {
   const double value = component(a, i, k);
@@ -170,6 +184,13 @@ static bool norms_hold(void *context)
              is_sum(r[WSSUM][k], find_reference(a, weighted_square, k));
   }
   return right;
+}
+
+static bool norms_async_hold(void *context)
+{
+  arrays_t *a = context;
+  CS_DOWNLOAD(NULL, a->results, a->y[1], MOST_RESULTS);
+  return norms_hold(a);
 }
 
 static void run_reduction(const char *name, int stride, bench_t bench)
@@ -201,4 +222,8 @@ BENCH_GROUP(reductions)
                                     ON_HOST("OpenMP", host_statistics)}});
   for (int dim = 3; dim <= 9; dim += 3)
     run_reduction("norms", dim, (bench_t){8.0 * dim + 8, .call = norms, .check = norms_hold});
+  for (int dim = 3; dim <= 9; dim += 6)
+    arrays_run_sizes("norms-async", dim, 2, NO_LIST,
+                     (bench_t){8.0 * dim + 8, BENCH_READ, .call = norms_async, .reset = forget_norms_async,
+                               .check = norms_async_hold, .peers = {ON_GPU("empty launch", gpu_empty_launch)}});
 }

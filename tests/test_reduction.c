@@ -216,34 +216,48 @@ static cs_lnum_t *random_list(cs_arena_t *host, cs_lnum_t n, cs_lnum_t room)
   return list;
 }
 
-TEST(statistics_of_each_dim_and_list)
+static void check_statistics(cs_lnum_t n, int dim, int lists)
 {
   cs_set_stream(test_stream);
+  CS_SCRATCH(host, NULL);
+  CS_SCRATCH(device, test_stream);
+  const cs_lnum_t room = n + 9;
+  const field_t f = {n,
+                     dim,
+                     lists & 1 ? random_list(&host, n, room) : NULL,
+                     lists & 2 ? random_list(&host, n, room) : NULL,
+                     random_values(&host, (int64_t)room * dim, -60, 130),
+                     random_values(&host, room, -20, 40)};
+  const field_t copy = {n,
+                        dim,
+                        on_device(&device, n, sizeof(int), f.v_list),
+                        on_device(&device, n, sizeof(int), f.w_list),
+                        on_device(&device, room, sizeof(double[dim]), f.v),
+                        on_device(&device, room, sizeof(double), f.w)};
+  figures_t expected;
+  OK(call(2, false, &f, expected));
+  OK(call(6, false, &f, expected));
+  for (int k = 0; k < dim + (dim == 3); k++)
+    check_component(&f, k, expected);
+  for (int which = 0; which < 2 * N_CALLS; which++)
+    check_call(which / 2, which % 2, &copy, test_stream, expected);
+}
+
+TEST(statistics_of_each_dim_and_list)
+{
   for (int round = 0; round < 96; round++) {
-    CS_SCRATCH(host, NULL);
-    CS_SCRATCH(device, test_stream);
-    const int dim = round % 12 < MOST_DIM ? 1 + round % 12 : 3, lists = round / 12 % 4;
-    const cs_lnum_t n = round % 19 == 2 ? 0 : below(round % 11 ? round % 2 ? 2500 : 70 : 200000 / dim), room = n + 9;
-    const field_t f = {n,
-                       dim,
-                       lists & 1 ? random_list(&host, n, room) : NULL,
-                       lists & 2 ? random_list(&host, n, room) : NULL,
-                       random_values(&host, (int64_t)room * dim, -60, 130),
-                       random_values(&host, room, -20, 40)};
-    const field_t copy = {n,
-                          dim,
-                          on_device(&device, n, sizeof(int), f.v_list),
-                          on_device(&device, n, sizeof(int), f.w_list),
-                          on_device(&device, room, sizeof(double[dim]), f.v),
-                          on_device(&device, room, sizeof(double), f.w)};
-    figures_t expected;
-    OK(call(2, false, &f, expected));
-    OK(call(6, false, &f, expected));
-    for (int k = 0; k < dim + (dim == 3); k++)
-      check_component(&f, k, expected);
-    for (int which = 0; which < 2 * N_CALLS; which++)
-      check_call(which / 2, which % 2, &copy, test_stream, expected);
+    const int dim = round % 12 < MOST_DIM ? 1 + round % 12 : 3;
+    check_statistics(round % 19 == 2 ? 0 : below(round % 11 ? round % 2 ? 2500 : 70 : 200000 / dim), dim,
+                     round / 12 % 4);
   }
+}
+
+// A GPU merges up to 32 blocks in another way than more, and few totals in another way than many.
+TEST(statistics_of_few_blocks_and_of_many)
+{
+  for (const int *dim = (const int[]){1, 2, 3, MOST_DIM, 0}; *dim; dim++)
+    for (const cs_lnum_t *n = (const cs_lnum_t[]){16384, 16385, 32769, 0}; *n; n++)
+      check_statistics(*n, *dim, 0);
 }
 
 TEST(extremes_pass_over_nan_and_sums_carry_it)

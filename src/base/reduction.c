@@ -116,7 +116,7 @@ static cs_status_t reduce_on_stream(cs_stream_t *stream, const call_t *call)
   CS_TRY(make_plan(call, true, &plan));
   CS_TRY(cs_place_choose(&plan.place, &stream));
   if (stream)
-    return CS_GPU(cs_gpu_reduce(stream, &plan.reduction, &plan.outputs));
+    return CS_GPU(cs_gpu_reduce(stream, &plan.reduction, &plan.outputs, &(int){0}));
   cs_total_t totals[CS_MAX_ARRAY_TOTALS];
   CS_TRY(find_totals(NULL, &plan.reduction, totals));
   write_figures(&plan, totals);

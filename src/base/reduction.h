@@ -95,7 +95,7 @@ CS_INLINE void cs_total_merge(cs_total_t *total, cs_total_t *other)
 enum { CS_RECORD_WORDS = 4, CS_MAX_BLOCKS = 192, CS_LOW_BITS = 44 };
 #define CS_NO_WORD INT64_MIN
 
-// The merge of all blocks' records, whose bins may need more than 64 bits: a record, then one in units of
+// The merge of many blocks' records, whose bins may need more than 64 bits: a record, then one in units of
 // 2^CS_LOW_BITS.
 typedef struct cs_letter {
   int64_t word[2 * CS_RECORD_WORDS];
@@ -137,7 +137,9 @@ CS_INLINE void cs_total_write(const cs_total_t *total, bool extremes, double *co
 void cs_host_reduce(const cs_reduction_t *reduction, cs_total_t totals[]);
 cs_status_t cs_watch_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, cs_total_t totals[]);
 
-// Queues one launch. Without outputs, it posts a letter for each total in the stream's mailbox.
-cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs);
+// Queues one launch. Without outputs, it posts n_letters rows of letters in the stream's mailbox, with one for each
+// total in a row.
+cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs,
+                          int *n_letters);
 
 CS_END_DECLS

@@ -27,14 +27,17 @@ void cs_empty_letters(cs_letter_t letters[], int n)
 
 cs_status_t cs_watch_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, cs_total_t totals[])
 {
-  CS_TRY(CS_GPU(cs_gpu_reduce(stream, reduction, NULL)));
-  for (int k = 0; k < CS_N_TOTALS(reduction); k++) {
-    const cs_letter_t *letter = &stream->mailbox[k];
-    for (int w = 0; w < 2 * CS_RECORD_WORDS; w++)
-      CS_TRY(await(stream, &letter->word[w]));
-    totals[k] =
-        cs_total_of_letter(cs_holds_extremes(reduction->figures, reduction->n_slots, k % reduction->n_slots), letter);
-  }
-  cs_empty_letters(stream->mailbox, CS_N_TOTALS(reduction));
+  int n_letters = 0;
+  CS_TRY(CS_GPU(cs_gpu_reduce(stream, reduction, NULL, &n_letters)));
+  const cs_letter_t *letter = stream->mailbox;
+  for (int row = 0; row < n_letters; row++)
+    for (int k = 0; k < CS_N_TOTALS(reduction); k++, letter++) {
+      for (int w = 0; w < 2 * CS_RECORD_WORDS; w++)
+        CS_TRY(await(stream, &letter->word[w]));
+      cs_total_t part =
+          cs_total_of_letter(cs_holds_extremes(reduction->figures, reduction->n_slots, k % reduction->n_slots), letter);
+      cs_total_merge(&totals[k], &part);
+    }
+  cs_empty_letters(stream->mailbox, n_letters * CS_N_TOTALS(reduction));
   return CS_OK;
 }

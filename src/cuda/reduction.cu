@@ -6,7 +6,6 @@
 #include "cuda/kernel.cuh"
 
 #include "base/reduction.h"
-#include "cellstride/cs_array_cuda.h"
 
 namespace {
 
@@ -39,11 +38,21 @@ struct launch_t {
   volatile int64_t *records; // total by total, then word by word, then block by block
   cs_letter_t *mailbox;      // or NULL, for the outputs
   cs_outputs_t outputs;
+  int n_letters;                // of each total
+  unsigned n_teams, reciprocal; // see teams_t
 };
 
-template <class T, class Operation> __device__ T over_warp(T value, Operation operation)
+// Over each group of LANES lanes. The whole warp takes part.
+template <int LANES, class T, class Operation> __device__ T over_lanes(T value, Operation operation)
 {
-  return cg::reduce(cg::tiled_partition<WARP>(cg::this_thread_block()), value, operation);
+  if constexpr (LANES == WARP) {
+    return cg::reduce(cg::tiled_partition<WARP>(cg::this_thread_block()), value, operation);
+  } else {
+#pragma unroll
+    for (int step = 1; step < LANES; step *= 2)
+      value = operation(value, __shfl_xor_sync(~0u, value, step));
+    return value;
+  }
 }
 
 // A level and its bins, or the bits of the extremes.
@@ -69,8 +78,8 @@ struct record_t {
   }
 };
 
-// The merge of a warp's records, in the form of a cs_letter_t.
-struct merged_t {
+// The merge of the records of a group of lanes, in the form of a cs_letter_t.
+template <int LANES> struct merged_t {
   record_t low, high;
 
   // The sums all have one level. A bin goes in three pieces, as the hardware adds 32-bit values over a warp in one
@@ -87,13 +96,15 @@ struct merged_t {
         middle += int(sum.bins[bin] >> PIECE & MASK);
         top += int(sum.bins[bin] >> CS_LOW_BITS);
       }
-      low.word[1 + bin] = over_warp(bottom, cg::plus<int>()) + (int64_t{over_warp(middle, cg::plus<int>())} << PIECE);
-      high.word[1 + bin] = over_warp(top, cg::plus<int>());
+      low.word[1 + bin] =
+          over_lanes<LANES>(bottom, cg::plus<int>()) + (int64_t{over_lanes<LANES>(middle, cg::plus<int>())} << PIECE);
+      high.word[1 + bin] = over_lanes<LANES>(top, cg::plus<int>());
     }
   }
 
   __device__ merged_t(double least, double most)
-      : low(record_t::of(over_warp(least, cg::less<double>()), over_warp(most, cg::greater<double>()))), high{}
+      : low(record_t::of(over_lanes<LANES>(least, cg::less<double>()), over_lanes<LANES>(most, cg::greater<double>()))),
+        high{}
   {
   }
 
@@ -116,7 +127,7 @@ struct merged_t {
       sums[k] = {int(own[k].word[0]), {own[k].word[1], own[k].word[2], own[k].word[3]}};
       level = max(level, sums[k].level);
     }
-    level = over_warp(level, cg::greater<int>());
+    level = over_lanes<LANES>(level, cg::greater<int>());
 #pragma unroll
     for (cs_short_sum_t &sum : sums)
       CS_SUM_RAISE(&sum, level);
@@ -126,13 +137,13 @@ struct merged_t {
   // Within a block, bins fit 64 bits.
   __device__ void write_record(volatile int64_t *words, int step = 1) const
   {
-    if (threadIdx.x % WARP < CS_RECORD_WORDS)
-      words[threadIdx.x % WARP * step] = high.word_of_lane() * (int64_t{1} << CS_LOW_BITS) + low.word_of_lane();
+    if (threadIdx.x % LANES < CS_RECORD_WORDS)
+      words[threadIdx.x % LANES * step] = high.word_of_lane() * (int64_t{1} << CS_LOW_BITS) + low.word_of_lane();
   }
 
   __device__ void write_letter(volatile cs_letter_t *letter) const
   {
-    const int lane = threadIdx.x % WARP;
+    const int lane = threadIdx.x % LANES;
     if (lane < 2 * CS_RECORD_WORDS)
       letter->word[lane] = lane < CS_RECORD_WORDS ? low.word_of_lane() : high.word_of_lane();
   }
@@ -168,7 +179,7 @@ struct running_sum {
 #pragma unroll
     for (int i = 0; i < N; i++)
       exponent = max(exponent, cs_exponent(terms[i]));
-    CS_SUM_RAISE(&sum, cs_sum_level(over_warp(exponent, cg::greater<int>())));
+    CS_SUM_RAISE(&sum, cs_sum_level(over_lanes<WARP>(exponent, cg::greater<int>())));
     scale = cs_sum_scale(sum.level);
 #pragma unroll
     for (int i = 0; i < N; i++)
@@ -286,22 +297,22 @@ template <class S> struct running_totals {
 #pragma unroll
     for (int slot = 0; slot < S::n_sums; slot++) {
       const cs_short_sum_t own[] = {sums[slot].sum};
-      merged_t(own).write_record(records[slot].word);
+      merged_t<WARP>(own).write_record(records[slot].word);
     }
     if (S::has_extremes)
-      merged_t(least, most).write_record(records[S::n_sums].word);
+      merged_t<WARP>(least, most).write_record(records[S::n_sums].word);
   }
 };
 
-// Waits for the records of every 32nd block, and empties their places for the next launch. A word shows by itself that
-// it has come, so the blocks need no fence and no counter.
-template <int N> __device__ merged_t collect(volatile int64_t *words, bool extremes)
+// Waits for the records of N blocks a lane, from the first on, and empties their places for the next launch. A word
+// shows by itself that it has come, so the blocks need no fence and no counter.
+template <int LANES, int N> __device__ merged_t<LANES> collect(volatile int64_t *words, unsigned first, bool extremes)
 {
   record_t own[N];
   const auto each_word = [&](auto use) {
 #pragma unroll
     for (int k = 0; k < N; k++)
-      if (const unsigned block = k * WARP + threadIdx.x % WARP; block < gridDim.x)
+      if (const unsigned block = first + k * LANES + threadIdx.x % LANES; block < gridDim.x)
 #pragma unroll
         for (int w = 0; w < CS_RECORD_WORDS; w++)
           use(own[k].word[w], words[w * CS_MAX_BLOCKS + block]);
@@ -315,7 +326,7 @@ template <int N> __device__ merged_t collect(volatile int64_t *words, bool extre
     each_word([&](int64_t &word, volatile int64_t &) { missing |= word == CS_NO_WORD; });
   }
   each_word([](int64_t &, volatile int64_t &place) { place = CS_NO_WORD; });
-  return merged_t::of(own, extremes);
+  return merged_t<LANES>::of(own, extremes);
 }
 
 // The compiler is to know that all lanes have the same.
@@ -324,44 +335,29 @@ __device__ int own_warp()
   return __shfl_sync(~0u, threadIdx.x / WARP, 0);
 }
 
-// The last block makes a letter of each total's records. It is started last, so its wait keeps no other from running.
-template <class S> __device__ __forceinline__ void finish(const launch_t &launch, int n_totals)
-{
-  __shared__ cs_letter_t kept[S::n_slots * CS_MAX_DIM];
-  for (int total = own_warp(); total < n_totals; total += blockDim.x / WARP) {
-    volatile int64_t *words = launch.records + total * CS_RECORD_WORDS * CS_MAX_BLOCKS;
-    const bool extremes = cs_holds_extremes(S::figures, S::n_slots, total % S::n_slots);
-    (gridDim.x <= WARP ? collect<1>(words, extremes) : collect<CS_MAX_BLOCKS / WARP>(words, extremes))
-        .write_letter((launch.mailbox ? launch.mailbox : kept) + total);
-  }
-  if (launch.mailbox)
-    return;
-  __syncthreads();
-  for (int total = threadIdx.x; total < n_totals; total += blockDim.x) {
-    const bool extremes = cs_holds_extremes(S::figures, S::n_slots, total % S::n_slots);
-    const cs_total_t merged = cs_total_of_letter(extremes, kept + total);
-    cs_total_write(&merged, extremes, launch.outputs.figure + total % S::n_slots, total / S::n_slots);
-  }
-}
+// The warps of the grid form teams, which share a chunk: a warp for each component. The host divides for them, as 32
+// warps take long over it.
+constexpr int RECIPROCAL_BITS = 18;
 
-// The warps of the grid form teams, which share a chunk: a warp for each component.
 template <class S> struct teams_t {
-  unsigned size, count;
+  unsigned size, count, reciprocal;
 
-  __device__ explicit teams_t(const cs_reduction_t &r)
-      : size(S::with_norm ? NORM + 1 : r.dim), count(gridDim.x * (blockDim.x / WARP) / size)
+  __device__ explicit teams_t(const launch_t &launch)
+      : size(S::with_norm ? NORM + 1 : launch.reduction.dim), count(launch.n_teams), reciprocal(launch.reciprocal)
   {
   }
 
   __device__ unsigned team(int warp) const
   {
-    return (blockIdx.x * (blockDim.x / WARP) + warp) / size;
+    const unsigned in_grid = blockIdx.x * (blockDim.x / WARP) + warp;
+    return S::with_norm ? in_grid / size : in_grid * reciprocal >> RECIPROCAL_BITS;
   }
 
   // The norms take longest, so each of a multiprocessor's four schedulers gets its share of them.
   __device__ int component(int warp) const
   {
-    return (blockIdx.x * (blockDim.x / WARP) + warp + (S::with_norm ? team(warp) : 0)) % size;
+    const unsigned in_grid = blockIdx.x * (blockDim.x / WARP) + warp;
+    return S::with_norm ? (in_grid + team(warp)) % size : in_grid - team(warp) * size;
   }
 };
 
@@ -397,47 +393,158 @@ __device__ __forceinline__ void add_chunks(const cs_reduction_t &r, const teams_
   totals.write_merged(records);
 }
 
+// A total that a group of lanes is to merge. A group that is left over has one that is not real.
+struct total_t {
+  int component, slot, index;
+  bool extremes, is_real;
+};
+
+// Deals the totals out to the block's groups, so that a warp has sums alone or extremes alone.
+template <class S, int LANES, class Work> __device__ __forceinline__ void for_each_total(int n_components, Work work)
+{
+  constexpr int GROUPS = WARP / LANES, N_SUMS = S::n_sums + (S::n_sums == 0);
+  const int of_sums = (n_components * S::n_sums + GROUPS - 1) / GROUPS;
+  const int n_turns = of_sums + S::has_extremes * (n_components + GROUPS - 1) / GROUPS;
+  for (int turn = own_warp(); turn < n_turns; turn += blockDim.x / WARP) {
+    const bool extremes = S::has_extremes && turn >= of_sums;
+    const int k = (turn - (extremes ? of_sums : 0)) * GROUPS + threadIdx.x % WARP / LANES;
+    const int component = extremes ? k : k / N_SUMS, slot = extremes ? S::n_sums : k % N_SUMS;
+    work(total_t{component, slot, component * S::n_slots + slot, extremes, GROUPS == 1 || component < n_components});
+  }
+}
+
+__device__ volatile int64_t *records_of(const launch_t &launch, int total)
+{
+  return launch.records + total * CS_RECORD_WORDS * CS_MAX_BLOCKS;
+}
+
+// A block that is alone writes the letters at once.
+template <class S, int LANES>
+__device__ __forceinline__ void merge_warps(const launch_t &launch, const record_t of_warp[][S::n_slots],
+                                            cs_letter_t letters[])
+{
+  const teams_t<S> teams(launch);
+  for_each_total<S, LANES>(teams.size, [&](total_t total) {
+    record_t own[(S::block / WARP + LANES - 1) / LANES];
+    unsigned warp = threadIdx.x % LANES;
+#pragma unroll
+    for (record_t &record : own) {
+      const bool has_it = warp < blockDim.x / WARP && teams.component(warp) == total.component;
+      record = has_it ? of_warp[warp][total.slot] : record_t::of_none(total.extremes);
+      warp += LANES;
+    }
+    const auto merged = merged_t<LANES>::of(own, total.extremes);
+    if (total.is_real && gridDim.x == 1)
+      merged.write_letter(letters + total.index);
+    else if (total.is_real)
+      merged.write_record(records_of(launch, total.index) + blockIdx.x, CS_MAX_BLOCKS);
+  });
+}
+
+template <class S, int LANES, int MOST_BLOCKS>
+__device__ __forceinline__ void merge_blocks(const launch_t &launch, cs_letter_t letters[])
+{
+  for_each_total<S, LANES>(teams_t<S>(launch).size, [&](total_t total) {
+    const unsigned first = total.is_real ? 0 : gridDim.x;
+    const auto merged = collect<LANES, MOST_BLOCKS / LANES>(records_of(launch, total.index), first, total.extremes);
+    if (total.is_real)
+      merged.write_letter(letters + total.index);
+  });
+}
+
+// Where there are warps enough, each makes a letter of 32 blocks' records: the host merges those sooner than a warp
+// does.
+template <class S> __device__ __forceinline__ void merge_blocks_in_part(const launch_t &launch, int n_totals)
+{
+  const int letter = own_warp(), total = letter % n_totals;
+  const bool extremes = cs_holds_extremes(S::figures, S::n_slots, total % S::n_slots);
+  if (letter < n_totals * launch.n_letters)
+    collect<WARP, 1>(records_of(launch, total), letter / n_totals * WARP, extremes)
+        .write_letter(launch.mailbox + letter);
+}
+
+template <class S>
+__device__ __forceinline__ void write_outputs(const launch_t &launch, int n_totals, const cs_letter_t letters[])
+{
+  for (int total = threadIdx.x; total < n_totals; total += blockDim.x) {
+    const bool extremes = cs_holds_extremes(S::figures, S::n_slots, total % S::n_slots);
+    const cs_total_t merged = cs_total_of_letter(extremes, letters + total);
+    cs_total_write(&merged, extremes, launch.outputs.figure + total % S::n_slots, total / S::n_slots);
+  }
+}
+
 template <class S> __global__ __launch_bounds__(S::block, 1) void reduce_kernel(const __grid_constant__ launch_t launch)
 {
-  cs::array::await_earlier_work();
-  const teams_t<S> teams(launch.reduction);
+  cs::kernel::take_turn(nullptr);
+  const teams_t<S> teams(launch);
   __shared__ record_t of_warp[S::block / WARP][S::n_slots];
   add_chunks(launch.reduction, teams, of_warp[own_warp()]);
   __syncthreads();
 
-  const int lane = threadIdx.x % WARP, n_warps = blockDim.x / WARP, n_totals = teams.size * S::n_slots;
-  const int component = lane < n_warps ? teams.component(lane) : -1;
-  for (int total = own_warp(); total < n_totals; total += n_warps) {
-    const bool extremes = cs_holds_extremes(S::figures, S::n_slots, total % S::n_slots);
-    const record_t own[] = {total / S::n_slots == component ? of_warp[lane][total % S::n_slots]
-                                                            : record_t::of_none(extremes)};
-    merged_t::of(own, extremes)
-        .write_record(launch.records + total * CS_RECORD_WORDS * CS_MAX_BLOCKS + blockIdx.x, CS_MAX_BLOCKS);
-  }
-  if (blockIdx.x == gridDim.x - 1)
-    finish<S>(launch, n_totals);
+  // Totals that outnumber the warps go four to a warp.
+  constexpr int QUARTER = WARP / 4;
+  const int n_totals = teams.size * S::n_slots;
+  const bool crowded = S::is_heavy && n_totals > S::block / WARP;
+  __shared__ cs_letter_t kept[S::n_slots * CS_MAX_DIM];
+  cs_letter_t *const letters = launch.mailbox ? launch.mailbox : kept;
+  if (crowded)
+    merge_warps<S, QUARTER>(launch, of_warp, letters);
+  else
+    merge_warps<S, WARP>(launch, of_warp, letters);
+
+  // The last block is started last, so its wait keeps no other from running.
+  if (blockIdx.x != gridDim.x - 1)
+    return;
+  if (launch.n_letters > 1)
+    merge_blocks_in_part<S>(launch, n_totals);
+  else if (gridDim.x > WARP)
+    merge_blocks<S, WARP, CS_MAX_BLOCKS>(launch, letters);
+  else if (gridDim.x > 1 && crowded)
+    merge_blocks<S, QUARTER, WARP>(launch, letters);
+  else if (gridDim.x > 1)
+    merge_blocks<S, WARP, WARP>(launch, letters);
+  if (launch.mailbox)
+    return;
+  __syncthreads();
+  write_outputs<S>(launch, n_totals, kept);
 }
 
-template <class S> cs_status_t launch_shape(cs_stream_t *stream, const launch_t &launch)
+constexpr int64_t parts(int64_t n, int64_t size)
 {
-  static_assert(S::block >= CS_MAX_DIM * WARP, "a block must hold a team");
-  const int64_t n = launch.reduction.n_elts, team = launch.reduction.dim + S::with_norm;
-  const int64_t n_chunks = (n + S::rounds * WARP - 1) / (S::rounds * WARP);
+  return (n + size - 1) / size;
+}
 
-  // Few elements go to a few small blocks, as merging has its cost too. Each total should have a warp for that.
+template <class S> cs_status_t launch_shape(cs_stream_t *stream, launch_t &launch)
+{
+  constexpr int MOST_WARPS = S::block / WARP;
+  static_assert(MOST_WARPS >= CS_MAX_DIM, "a block must hold a team");
+  static_assert(MOST_WARPS <= CS_MAX_ARRAY_TOTALS, "the mailbox must hold a letter of each warp");
+  static_assert(CS_MAX_BLOCKS * MOST_WARPS * CS_MAX_DIM < 1 << RECIPROCAL_BITS, "quotients must be exact");
+  const int64_t n = launch.reduction.n_elts, team = launch.reduction.dim + S::with_norm;
+  const int64_t n_chunks = parts(n, S::rounds * WARP), n_totals = team * S::n_slots;
+
+  // Few elements go to a few small blocks, as merging has its cost too; it is least up to 32 blocks.
   constexpr int LEAST_TEAMS = 4;
-  const int64_t wanted = std::min<int64_t>((n_chunks + LEAST_TEAMS - 1) / LEAST_TEAMS, stream->n_processors);
-  const int n_blocks = int(std::min<int64_t>(std::max(wanted, n / CS_MOST_TERMS + 1), CS_MAX_BLOCKS));
-  const int64_t n_teams = std::max<int64_t>((n_chunks + n_blocks - 1) / n_blocks, S::n_slots);
-  const int block = int(std::min<int64_t>(n_teams * team * WARP, S::block));
-  const cs_on_gpu guard(stream->gpu);
-  return cs_cuda_status(cs::array::launch(cs_queue(stream), reduce_kernel<S>, n_blocks, block, launch));
+  const int64_t wanted =
+      std::max(parts(n_chunks, LEAST_TEAMS), std::min<int64_t>(parts(n_chunks * team, MOST_WARPS), WARP));
+  const int64_t n_blocks = std::min<int64_t>(
+      std::max(std::min<int64_t>(wanted, stream->n_processors), n / CS_MOST_TERMS + 1), CS_MAX_BLOCKS);
+  const int64_t n_letters = parts(n_blocks, WARP);
+  launch.n_letters = launch.mailbox && n_totals * n_letters <= MOST_WARPS ? int(n_letters) : 1;
+
+  // Warps that work alone get turns alike, and each letter should have a warp.
+  const int64_t shares = parts(n_chunks, n_blocks) * team;
+  const int64_t at_work = team == 1 && shares > MOST_WARPS ? parts(shares, parts(shares, MOST_WARPS)) : shares;
+  const int n_warps = int(std::min<int64_t>(std::max(at_work, n_totals * launch.n_letters), MOST_WARPS));
+  launch.n_teams = unsigned(n_blocks * n_warps / team);
+  launch.reciprocal = unsigned(parts(1 << RECIPROCAL_BITS, team));
+  return cs::kernel::enqueue<reduce_kernel<S>>(stream, n_blocks, n_warps * WARP, launch);
 }
 
 template <cs_figure_t... FIGURES> constexpr unsigned set = ((1u << FIGURES) | ...);
 
 template <bool WITH_NORM, unsigned SET, unsigned... OTHERS>
-cs_status_t launch_set(cs_stream_t *stream, const launch_t &launch)
+cs_status_t launch_set(cs_stream_t *stream, launch_t &launch)
 {
   if (launch.reduction.figures == SET)
     return launch_shape<shape<SET, WITH_NORM>>(stream, launch);
@@ -452,13 +559,19 @@ constexpr unsigned NORMS = WEIGHTED_STATS | set<CS_ABS_X, CS_XX, CS_XXY>;
 
 } // namespace
 
-cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs)
+cs_status_t cs_gpu_reduce(cs_stream_t *stream, const cs_reduction_t *reduction, const cs_outputs_t *outputs,
+                          int *n_letters)
 {
-  const launch_t launch = {*reduction, stream->records, outputs ? nullptr : stream->mailbox,
-                           outputs ? *outputs : cs_outputs_t{}};
-  if (reduction->with_norm)
-    return launch_set<true, EXTREMES, STATS, WEIGHTED_STATS, NORMS>(stream, launch);
-  return launch_set<false, EXTREMES, STATS, WEIGHTED_STATS, NORMS, set<CS_X>, set<CS_XX>, set<CS_XY>, set<CS_XXY>,
-                    set<CS_Y, CS_XY>, set<CS_Y, CS_XYZ>, set<CS_XX, CS_XY>, set<CS_XY, CS_YZ>, set<CS_XX, CS_XY, CS_YZ>,
-                    set<CS_XX, CS_YY, CS_XY, CS_XZ, CS_YZ>>(stream, launch);
+  launch_t launch = {
+      *reduction, stream->records, outputs ? nullptr : stream->mailbox, outputs ? *outputs : cs_outputs_t{}, 0, 0, 0};
+  const cs_on_gpu guard(stream->gpu);
+  const auto chosen =
+      reduction->with_norm
+          ? launch_set<true, EXTREMES, STATS, WEIGHTED_STATS, NORMS>
+          : launch_set<false, EXTREMES, STATS, WEIGHTED_STATS, NORMS, set<CS_X>, set<CS_XX>, set<CS_XY>, set<CS_XXY>,
+                       set<CS_Y, CS_XY>, set<CS_Y, CS_XYZ>, set<CS_XX, CS_XY>, set<CS_XY, CS_YZ>,
+                       set<CS_XX, CS_XY, CS_YZ>, set<CS_XX, CS_YY, CS_XY, CS_XZ, CS_YZ>>;
+  CS_TRY(chosen(stream, launch));
+  *n_letters = launch.n_letters;
+  return CS_OK;
 }
