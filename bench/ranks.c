@@ -58,7 +58,7 @@ static void run_trial(trial_t t)
 static void run_trials(void)
 {
   for (int sums = 1; sums >= 0; sums--)
-    for (const int *n = (const int[]){1, 7, 1001, 100003, 0}; *n; n++)
+    for (const int *n = (const int[]){1, 7, 101, 1001, 100003, 0}; *n; n++)
       run_trial((trial_t){.n = *n, .sums = sums});
 }
 

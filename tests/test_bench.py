@@ -97,7 +97,7 @@ class BenchTest(cases.CaseTest):
 
     def test_ranks_reduce_beside_mpi(self):
         done = call('mpirun', '-n', '2', cases.COMMAND.with_name('cellstride-bench'), 'ranks', '--device', 'cpu')
-        self.assertEqual((done.returncode, done.stdout.count('MPI_Allreduce')), (0, 8), done.stderr)
+        self.assertEqual((done.returncode, done.stdout.count('MPI_Allreduce')), (0, 10), done.stderr)
 
     def test_devices_says_where_each_rank_runs(self):
         done = call('mpirun', '-n', '2', cases.COMMAND, 'devices')

@@ -71,16 +71,18 @@ TEST(one_ranks_error_is_everyones)
   FAILS(cs_parall_bcast(cs_n_ranks(), 1, CS_DOUBLE, x), CS_ERROR_ARGUMENT, "root_rank is");
   FAILS(cs_parall_counter(NULL, -1), CS_ERROR_ARGUMENT, "n is -1");
   FAILS(cs_parall_sum(last ? -1 : 100, CS_DOUBLE, x), CS_ERROR_ARGUMENT, "n is -1");
-  if (cs_n_ranks() > 1)
-    FAILS(cs_parall_sum(last ? 1 : 100, CS_DOUBLE, x), CS_ERROR_ARGUMENT, "the ranks differ");
+  for (int n = 100; n <= 1000 && cs_n_ranks() > 1; n *= 10) {
+    FAILS(cs_parall_sum(last ? 1 : n, CS_DOUBLE, x), CS_ERROR_ARGUMENT, "the ranks differ");
+    FAILS(cs_parall_sum(cs_rank() == 1 ? n : 1, CS_DOUBLE, x), CS_ERROR_ARGUMENT, "the ranks differ");
+  }
   OK(cs_parall_min(0, CS_DOUBLE, NULL));
 }
 
 // Each rank gives its number, then -1s, on the device. Few values and many take different ways.
 #define HOLDS(type, call, expected_of_numbers, expected_of_rest)                                          \
-  for (int count = 2; count < 300; count += 200) {                                                        \
+  for (int count = 2; count < 1100; count += count < 100 ? 98 : 900) {                                    \
     CS_SCRATCH(device, test_stream);                                                                      \
-    __typeof__(type) values[300] = {(type)(cs_rank() + 1)}, *val;                                         \
+    __typeof__(type) values[1100] = {(type)(cs_rank() + 1)}, *val;                                        \
     for (int k = 1; k < count; k++)                                                                       \
       values[k] = (type)-1;                                                                               \
     OK(cs_arena_new_copy(&device, count, sizeof *val, &val, values));                                     \
@@ -114,19 +116,26 @@ TEST(each_operation_on_each_type)
 static void check_sums(int n)
 {
   static double own[3 * N], expected[3 * N];
+  static float own_floats[3 * N], expected_floats[3 * N];
   for (int k = 0; k < n; k++) {
     for (int rank = 0; rank < cs_n_ranks(); rank++)
       x[rank] = k % 50 == 5 && rank == 1 ? -HUGE_VAL : ldexp(test_uniform(-1, 1), k % 70 * rank);
     own[k] = x[cs_rank()];
     expected[k] = cs_sum(cs_n_ranks(), x);
+    for (int rank = 0; rank < cs_n_ranks(); rank++)
+      x[rank] = k % 50 == 6 && rank == 2 ? NAN : (float)test_uniform(-1, 1);
+    own_floats[k] = (float)x[cs_rank()];
+    expected_floats[k] = (float)cs_sum(cs_n_ranks(), x);
   }
   OK(cs_parall_sum(n, CS_REAL_TYPE, own));
   CU_ASSERT(memcmp(own, expected, (size_t)n * sizeof *own) == 0);
+  OK(cs_parall_sum(n, CS_FLOAT, own_floats));
+  CU_ASSERT(memcmp(own_floats, expected_floats, (size_t)n * sizeof *own_floats) == 0);
 }
 
 TEST(sums_over_ranks_are_those_of_one_array)
 {
-  for (const int *n = (const int[]){1, 6, 7, 600, 3 * N, 0}; *n; n++)
+  for (const int *n = (const int[]){1, 7, 120, 121, 600, 3 * N, 0}; *n; n++)
     check_sums(*n);
 }
 

@@ -115,6 +115,32 @@ void cs_comm_merge(void *records, int n, cs_merger_t *merger)
   cs_comm_reduce(records, n, merger->type, merger->op);
 }
 
+// Recursive doubling among a power of two of ranks, each of which also stands in for at most one of the others.
+void cs_comm_fold(void *record, int bytes, void *spare, int most_bytes, cs_fold_t *merge)
+{
+  enum { FOLD_TAG = 3 };
+  cs_traffic()->reductions++;
+  MPI_Comm comm = cs_comm();
+  const int rank = own_rank, n_ranks = own_size, n_doubling = 1 << (31 - __builtin_clz((unsigned)n_ranks));
+  const int twin = rank ^ n_doubling;
+  if (rank >= n_doubling) {
+    MPI_Send(record, bytes, MPI_BYTE, twin, FOLD_TAG, comm);
+    MPI_Recv(record, most_bytes, MPI_BYTE, twin, FOLD_TAG, comm, MPI_STATUS_IGNORE);
+    return;
+  }
+  if (twin < n_ranks) {
+    MPI_Recv(spare, most_bytes, MPI_BYTE, twin, FOLD_TAG, comm, MPI_STATUS_IGNORE);
+    bytes = merge(spare, record);
+  }
+  for (int bit = 1; bit < n_doubling; bit *= 2) {
+    MPI_Sendrecv(record, bytes, MPI_BYTE, rank ^ bit, FOLD_TAG, spare, most_bytes, MPI_BYTE, rank ^ bit, FOLD_TAG, comm,
+                 MPI_STATUS_IGNORE);
+    bytes = merge(spare, record);
+  }
+  if (twin < n_ranks)
+    MPI_Send(record, bytes, MPI_BYTE, twin, FOLD_TAG, comm);
+}
+
 cs_status_t cs_allreduce(void *values, int n, MPI_Datatype type, MPI_Op op)
 {
   CS_TRY(cs_agree(CS_OK));

@@ -33,6 +33,11 @@ typedef struct {
 void cs_comm_reduce(void *values, int n, MPI_Datatype type, MPI_Op op);
 void cs_comm_merge(void *records, int n, cs_merger_t *merger);
 
+// The same for one record whose length may differ between ranks, and change as they merge: merge returns the new one.
+// The record and the spare both have room for most_bytes.
+typedef int cs_fold_t(void *from, void *into);
+void cs_comm_fold(void *record, int bytes, void *spare, int most_bytes, cs_fold_t *merge);
+
 // Collective steps on host values, in place. Each starts with cs_agree, and does nothing more on one rank.
 cs_status_t cs_allreduce(void *values, int n, MPI_Datatype type, MPI_Op op);
 cs_status_t cs_broadcast(void *data, size_t bytes, int root);

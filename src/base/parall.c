@@ -52,17 +52,19 @@ static size_t bytes_of(const request_t *request)
   return (size_t)request->n * sizes[request->datatype];
 }
 
-CS_INLINE double real_at(const call_t *call, int64_t k)
+static void read_reals(const call_t *call, int64_t first, int64_t n, double reals[])
 {
-  return call->request.datatype == CS_FLOAT ? ((float *)call->on_host)[k] : ((double *)call->on_host)[k];
+  for (int64_t k = first; k < first + n; k++)
+    reals[k - first] = call->request.datatype == CS_FLOAT ? ((float *)call->on_host)[k] : ((double *)call->on_host)[k];
 }
 
-CS_INLINE void set_real(const call_t *call, int64_t k, double value)
+static void write_reals(const call_t *call, int64_t first, int64_t n, const double reals[])
 {
-  if (call->request.datatype == CS_FLOAT)
-    ((float *)call->on_host)[k] = (float)value;
-  else
-    ((double *)call->on_host)[k] = value;
+  for (int64_t k = first; k < first + n; k++)
+    if (call->request.datatype == CS_FLOAT)
+      ((float *)call->on_host)[k] = (float)reals[k - first];
+    else
+      ((double *)call->on_host)[k] = reals[k - first];
 }
 
 static bool sums_reals(const request_t *request)
@@ -83,49 +85,85 @@ CS_VECTORIZED static void make_comparable(const request_t *request, void *values
       *v = isnan(*v) ? neutral : *v == 0 ? 0 : *v;
 }
 
-// The sum of n terms that are step apart, as cs_sum has it.
-CS_INLINE cs_short_sum_t sum_of(int n, const double terms[], int step)
+enum { N_SUMS = 120 }; // of a message, which MPI then still sends without a handshake
+
+// The sums, as cs_sum has them, of up to N_SUMS columns whose rows are step apart.
+CS_VECTORIZED_WIDE static void sum_columns(int n_rows, int n, const double *terms, int64_t step, cs_short_sum_t sums[])
 {
-  int exponent = 0;
-  for (int i = 0; i < n * step; i += step)
-    exponent = cs_exponent(terms[i]) > exponent ? cs_exponent(terms[i]) : exponent;
-  cs_short_sum_t sum = {.level = cs_sum_level(exponent)};
-  for (int i = 0; i < n * step; i += step) {
-    uint64_t slices[CS_N_BINS];
-    cs_sum_split(terms[i] * cs_sum_scale(sum.level), slices);
+  const double *const end = terms + n_rows * step;
+  int exponent[N_SUMS];
+  double scale[N_SUMS];
+  uint64_t bins[CS_N_BINS][N_SUMS];
+  for (int k = 0; k < n; k++)
+    exponent[k] = cs_exponent(terms[k]);
+  for (const double *row = terms + step; row < end; row += step)
+    for (int k = 0; k < n; k++)
+      exponent[k] = cs_exponent(row[k]) > exponent[k] ? cs_exponent(row[k]) : exponent[k];
+  for (int k = 0; k < n; k++) {
+    scale[k] = cs_sum_scale(cs_sum_level(exponent[k]));
     for (int bin = 0; bin < CS_N_BINS; bin++)
-      sum.bins[bin] +=
-          sum.level == CS_NOT_FINITE ? cs_sum_counts(bin, terms[i]) : (int64_t)(slices[bin] - cs_bits(CS_ROUNDER(bin)));
+      bins[bin][k] = (uint64_t)-n_rows * cs_bits(CS_ROUNDER(bin));
   }
-  return sum;
+  for (const double *row = terms; row < end; row += step)
+    for (int k = 0; k < n; k++) {
+      uint64_t slices[CS_N_BINS];
+      cs_sum_split(row[k] * scale[k], slices);
+      for (int bin = 0; bin < CS_N_BINS; bin++)
+        bins[bin][k] += slices[bin];
+    }
+  for (int k = 0; k < n; k++) {
+    sums[k] = (cs_short_sum_t){.level = cs_sum_level(exponent[k])};
+    for (int bin = 0; bin < CS_N_BINS; bin++)
+      if (sums[k].level < CS_NOT_FINITE)
+        sums[k].bins[bin] = (int64_t)bins[bin][k];
+      else
+        for (const double *row = terms; row < end; row += step)
+          sums[k].bins[bin] += cs_sum_counts(bin, row[k]);
+  }
 }
 
-CS_INLINE double rounded(cs_short_sum_t sum)
+CS_VECTORIZED static void round_sums(int n, const cs_short_sum_t sums[], double reals[])
 {
-  return cs_sum_round(&(cs_sum_t){sum.level, {sum.bins[0], sum.bins[1], sum.bins[2]}});
+  for (int k = 0; k < n; k++)
+    reals[k] = cs_sum_round(&(cs_sum_t){sums[k].level, {sums[k].bins[0], sums[k].bins[1], sums[k].bins[2]}});
 }
 
-// Each call starts with one message of a fixed size, in which the ranks agree. It also carries the values if they are
-// few, and then the call needs no other.
-
-enum { N_SUMS = 6 };
-
+// Each call starts with one message, in which the ranks agree. It also carries the values if they are few, and then the
+// call needs no other.
 typedef struct {
   bool failed, differs;
   request_t request;
+} head_t;
+
+typedef struct {
+  head_t head;
   union {
     cs_short_sum_t sums[N_SUMS];
-    _Alignas(double) char values[N_SUMS * sizeof(cs_short_sum_t)];
+    char values[N_SUMS * sizeof(double)];
   };
 } message_t;
 
 static bool is_carried(const request_t *request)
 {
-  return sums_reals(request) ? request->n <= N_SUMS : bytes_of(request) <= N_SUMS * sizeof(cs_short_sum_t);
+  return sums_reals(request) ? request->n <= N_SUMS : bytes_of(request) <= N_SUMS * sizeof(double);
+}
+
+static bool has_values(const message_t *message)
+{
+  return !message->head.failed && !message->head.differs && message->head.request.n > 0 &&
+         is_carried(&message->head.request);
+}
+
+static int length_of(const message_t *message)
+{
+  const request_t *request = &message->head.request;
+  return (int)(offsetof(message_t, sums) + (!has_values(message)  ? 0
+                                            : sums_reals(request) ? (size_t)request->n * sizeof *message->sums
+                                                                  : bytes_of(request)));
 }
 
 #define MERGE_AS(type)                                                \
-  for (size_t at = 0; at < bytes_of(request); at += sizeof(type)) {   \
+  for (size_t at = 0; at < bytes; at += sizeof(type)) {               \
     type a, b;                                                        \
     memcpy(&a, from + at, sizeof a);                                  \
     memcpy(&b, into + at, sizeof b);                                  \
@@ -138,8 +176,9 @@ static bool is_carried(const request_t *request)
   break
 
 // A broadcast is a sum of bytes, to which the other ranks give zeros.
-static void merge_values(const request_t *request, const char *from, char *into)
+static void merge_values(const request_t *request, const char *restrict from, char *restrict into)
 {
+  const size_t bytes = bytes_of(request);
   switch (request->operation == BROADCAST ? CS_CHAR : request->datatype) {
   case CS_CHAR:
     MERGE_AS(int8_t);
@@ -160,69 +199,96 @@ static void merge_values(const request_t *request, const char *from, char *into)
   }
 }
 
-static void merge_messages(void *from, void *into, int *count, MPI_Datatype *type)
+static int merge_messages(void *from, void *into)
 {
-  (void)count, (void)type;
-  message_t a, b;
-  memcpy(&a, from, sizeof a);
-  memcpy(&b, into, sizeof b);
-  b.failed |= a.failed;
-  b.differs |= a.differs || memcmp(&a.request, &b.request, sizeof a.request) != 0;
-  const bool has_values = !b.failed && !b.differs && is_carried(&b.request);
-  if (has_values && sums_reals(&b.request))
-    for (int k = 0; k < b.request.n; k++)
-      CS_SUM_MERGE(&b.sums[k], &a.sums[k]);
-  else if (has_values)
-    merge_values(&b.request, a.values, b.values);
-  memcpy(into, &b, sizeof b);
+  message_t *a = from, *b = into;
+  const request_t *request = &b->head.request;
+  b->head.failed |= a->head.failed;
+  b->head.differs |= a->head.differs || memcmp(&a->head.request, request, sizeof *request) != 0;
+  if (has_values(b) && sums_reals(request))
+    for (int k = 0; k < request->n; k++)
+      CS_SUM_MERGE(&b->sums[k], &a->sums[k]);
+  else if (has_values(b))
+    merge_values(request, a->values, b->values);
+  return length_of(b);
 }
 
 static cs_status_t agree_and_carry(cs_status_t status, const call_t *call)
 {
-  static cs_merger_t merger = {.size = sizeof(message_t), .merge = merge_messages};
   const request_t *request = &call->request;
-  const bool carries = status == CS_OK && request->n > 0 && is_carried(request);
-  message_t message = {.failed = status != CS_OK, .request = *request};
-  if (carries && sums_reals(request))
-    for (int k = 0; k < request->n; k++)
-      message.sums[k] = sum_of(1, (double[]){real_at(call, k)}, 1);
-  else if (carries && (request->operation != BROADCAST || cs_rank() == request->root_rank))
+  message_t message, spare;
+  double reals[N_SUMS];
+  message.head = (head_t){.failed = status != CS_OK, .request = *request};
+  if (has_values(&message) && sums_reals(request)) {
+    read_reals(call, 0, request->n, reals);
+    sum_columns(1, request->n, reals, request->n, message.sums);
+  } else if (has_values(&message) && (request->operation != BROADCAST || cs_rank() == request->root_rank)) {
     make_comparable(request, memcpy(message.values, call->on_host, bytes_of(request)));
+  } else if (has_values(&message)) {
+    memset(message.values, 0, bytes_of(request));
+  }
 
-  cs_comm_merge(&message, 1, &merger);
-  if (message.failed)
+  cs_comm_fold(&message, length_of(&message), &spare, sizeof spare, merge_messages);
+  if (message.head.failed)
     return cs_agree(status);
-  if (message.differs)
+  if (message.head.differs)
     return cs_fail_together(CS_ERROR_ARGUMENT, "the ranks differ in the call, or in its n, datatype or root_rank");
-  if (carries && sums_reals(request))
-    for (int k = 0; k < request->n; k++)
-      set_real(call, k, rounded(message.sums[k]));
-  else if (carries)
+  if (has_values(&message) && sums_reals(request)) {
+    round_sums(request->n, message.sums, reals);
+    write_reals(call, 0, request->n, reals);
+  } else if (has_values(&message)) {
     memcpy(call->on_host, message.values, bytes_of(request));
+  }
   return CS_OK;
 }
 
 // Many reals are summed in rounds, in which each rank gets all the terms of its share.
-static int share_of(int n)
+static int share_of(int64_t n_left)
 {
-  enum { ROUND = 1 << 16 };
-  return ((n < ROUND ? n : ROUND) - 1) / cs_n_ranks() + 1;
+  enum { MOST_SHARE = 8192 };
+  const int64_t share = (n_left - 1) / cs_n_ranks() + 1;
+  return share < MOST_SHARE ? (int)share : MOST_SHARE;
 }
 
-CS_VECTORIZED static void sum_many_reals(const call_t *call)
+// Each rank has share values for each rank, and as much room for terms.
+static void sum_round(int share, double values[], double terms[])
 {
-  const int n = call->request.n, n_ranks = cs_n_ranks(), share = share_of(n), round = share * n_ranks;
-  double *own = call->room, *terms = own + round;
-  for (int64_t first = 0; first < n; first += round) {
-    for (int k = 0; k < round; k++)
-      own[k] = first + k < n ? real_at(call, first + k) : 0;
-    MPI_Alltoall(own, share, MPI_DOUBLE, terms, share, MPI_DOUBLE, cs_comm());
-    for (int k = 0; k < share; k++)
-      terms[k] = rounded(sum_of(n_ranks, terms + k, share));
-    MPI_Allgather(terms, share, MPI_DOUBLE, own, share, MPI_DOUBLE, cs_comm());
-    for (int k = 0; k < round && first + k < n; k++)
-      set_real(call, first + k, own[k]);
+  MPI_Alltoall(values, share, MPI_DOUBLE, terms, share, MPI_DOUBLE, cs_comm());
+  double *own = values + (int64_t)cs_rank() * share;
+  for (int first = 0, n_ranks = cs_n_ranks(); first < share; first += N_SUMS) {
+    const int n = share - first < N_SUMS ? share - first : N_SUMS;
+    cs_short_sum_t sums[N_SUMS];
+    sum_columns(n_ranks, n, terms + first, share, sums);
+    round_sums(n, sums, own + first);
   }
+  MPI_Allgather(MPI_IN_PLACE, share, MPI_DOUBLE, values, share, MPI_DOUBLE, cs_comm());
+}
+
+// Whole rounds of doubles are summed where they are, and the others in a copy.
+static void sum_many_reals(const call_t *call)
+{
+  for (int64_t first = 0, left = call->request.n, round; left > 0; first += round, left -= round) {
+    const int share = share_of(left);
+    round = (int64_t)share * cs_n_ranks();
+    if (round <= left && call->request.datatype == CS_DOUBLE) {
+      sum_round(share, (double *)call->on_host + first, call->room);
+      continue;
+    }
+    const int64_t n = round < left ? round : left;
+    double *copy = call->room + round;
+    read_reals(call, first, n, copy);
+    memset(copy + n, 0, (size_t)(round - n) * sizeof *copy);
+    sum_round(share, copy, call->room);
+    write_reals(call, first, n, copy);
+  }
+}
+
+// Open MPI's own sums of 8 and 16 bits saturate in its vector loops and wrap elsewhere.
+static void add_narrow(void *from, void *into, int *n, MPI_Datatype *type)
+{
+  int size;
+  MPI_Type_size(*type, &size);
+  merge_values(&(request_t){SUM, *n, size == 1 ? CS_CHAR : CS_UINT16, 0}, from, into);
 }
 
 static void exchange_many(const call_t *call)
@@ -232,11 +298,14 @@ static void exchange_many(const call_t *call)
   const MPI_Datatype types[] = {
       [CS_CHAR] = MPI_SIGNED_CHAR, [CS_FLOAT] = MPI_FLOAT,   [CS_DOUBLE] = MPI_DOUBLE,   [CS_UINT16] = MPI_UINT16_T,
       [CS_INT32] = MPI_INT32_T,    [CS_INT64] = MPI_INT64_T, [CS_UINT32] = MPI_UINT32_T, [CS_UINT64] = MPI_UINT64_T};
+  static cs_merger_t bytes = {.size = 1, .merge = add_narrow}, pairs = {.size = 2, .merge = add_narrow};
   make_comparable(request, call->on_host);
   if (request->operation == BROADCAST)
     MPI_Bcast(call->on_host, request->n, types[request->datatype], request->root_rank, cs_comm());
   else if (sums_reals(request))
     sum_many_reals(call);
+  else if (request->operation == SUM && (request->datatype == CS_CHAR || request->datatype == CS_UINT16))
+    cs_comm_merge(call->on_host, request->n, request->datatype == CS_CHAR ? &bytes : &pairs);
   else
     cs_comm_reduce(call->on_host, request->n, types[request->datatype], operations[request->operation]);
 }
@@ -259,7 +328,7 @@ static cs_status_t bring_to_host(call_t *call, cs_arena_t *arena, cs_stream_t *s
 {
   const request_t *request = &call->request;
   if (sums_reals(request) && !is_carried(request))
-    CS_NEW(arena, call->room, 2 * share_of(request->n) * cs_n_ranks());
+    CS_NEW(arena, call->room, (int64_t)2 * share_of(request->n) * cs_n_ranks());
   if (!stream)
     return CS_OK;
   const void *on_gpu = call->on_host;
