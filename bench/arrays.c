@@ -62,11 +62,54 @@ static void run_fills(int stride, int n_arrays)
                                        ON_HOST("memset", host_memset), ON_HOST("OpenMP", host_fill)}});
 }
 
+enum { N_TINY = 1001, TINY = 10 }; // arrays, and the vectors of each
+
+static void fill_tiny(void *arrays)
+{
+  cs_arrays_set_value(NULL, TINY, 3, ARRAYS_REFERENCE, N_TINY, arrays);
+}
+
+static void spoil_tiny(void *arrays)
+{
+  for (int j = 0; j < N_TINY; j++)
+    cs_array_real_fill_zero(3 * TINY, ((cs_real_t **)arrays)[j]);
+}
+
+static bool tiny_hold(void *arrays)
+{
+  bool right = true;
+  for (int j = 0; j < N_TINY; j++) {
+    cs_real_t found[3 * TINY];
+    CS_DOWNLOAD(NULL, &found[0], ((cs_real_t **)arrays)[j], 3 * TINY);
+    for (int i = 0; i < 3 * TINY; i++)
+      right &= found[i] == ARRAYS_REFERENCE[i % 3];
+  }
+  return right;
+}
+
+// Each array is an allocation of its own.
+static void run_tiny_fills(void)
+{
+  if (!bench_begin("fill-%d-arrays/stride=3/n=%d", N_TINY, TINY))
+    return;
+  cs_real_t *arrays[N_TINY];
+  for (int j = 0; j < N_TINY; j++)
+    CS_ALLOC(NULL, CS_MEMORY_DEVICE, arrays[j], 3 * TINY);
+  bench_run(&(bench_t){.context = arrays,
+                       .call = fill_tiny,
+                       .reset = spoil_tiny,
+                       .check = tiny_hold,
+                       .peers = {ON_GPU("empty launch", gpu_empty_launch)}});
+  for (int j = 0; j < N_TINY; j++)
+    cs_free(NULL, arrays[j]);
+}
+
 BENCH_GROUP(fills)
 {
   for (const int *stride = (const int[]){1, 3, 5, 6, 9, 0}; *stride; stride++)
     run_fills(*stride, 1);
   run_fills(3, MOST_ARRAYS);
+  run_tiny_fills();
 }
 
 static void run_update(const char *name, int stride, bench_t bench)

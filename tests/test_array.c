@@ -195,10 +195,10 @@ TEST(each_type_on_a_stream)
 
 TEST(any_number_of_arrays)
 {
-  enum { MOST = 300, N = 97 }; // enough for threads, whose shares end inside arrays
+  enum { MOST = 1100, N = 97 }; // enough for threads, whose shares end inside arrays
   const double ref[3] = {1, -2, 3};
   cs_set_stream(test_stream);
-  for (const int *n_arrays = (const int[]){8, 9, MOST - 1, 0}; *n_arrays; n_arrays++) {
+  for (const int *n_arrays = (const int[]){8, 9, 256, 257, MOST - 1, 0}; *n_arrays; n_arrays++) {
     array_t arrays[MOST];
     double *list[MOST];
     for (int j = 0; j < *n_arrays; j++) {
@@ -251,6 +251,9 @@ TEST(bad_arguments_are_named_and_nothing_is_written)
   REFUSED(cs_arrays_set_scalar(NULL, t.n, 3, 1, 3, (double *[]){OUT, IN, NULL}), "arrays[2] is NULL");
   REFUSED(cs_arrays_set_scalar(NULL, t.n, 3, 1, -1, (double *[]){OUT}), "n_arrays is -1");
   REFUSED(cs_arrays_set_scalar(NULL, t.n, 3, 1, 1, NULL), "arrays is NULL");
+  REFUSED(cs_array_real_set_value(-1, -1, t.ref, OUT), "n_elts is -1");
+  REFUSED(cs_array_real_set_vector(1, NULL, OUT), "ref_val is NULL");
+  REFUSED(cs_array_copy(NULL, INT64_MAX / 4 + 2, IN, OUT), "more than any memory holds");
   OK(cs_array_real_copy(t.n, OUT, OUT));
   OK(cs_array_real_set_wvalue_on_subset(0, 3, NULL, NULL, NULL, NULL));
   OK(cs_arrays_set_value(NULL, 0, 3, NULL, 2, NULL));
@@ -262,6 +265,12 @@ TEST(bad_arguments_are_named_and_nothing_is_written)
     REFUSED(cs_arrays_set_scalar(test_stream, 1, 1, 1, 1, (double *[]){t.out.expected}), "but stream is on a GPU");
     REFUSED(cs_array_real_set_vector(t.n, IN, OUT), "ref_val is on a GPU");
     REFUSED(cs_array_real_fill_zero(1, (void *)((char *)OUT + 1)), "a is not at a multiple");
+    REFUSED(cs_arrays_set_scalar(NULL, 1, 1, 1, 2, (double *[]){OUT, (void *)((char *)OUT + 1)}),
+            "arrays[1] is not at a");
+    REFUSED(cs_arrays_set_scalar(NULL, 1, 1, 1, 2, (double *[]){(void *)((char *)t.in.expected + 1), OUT}),
+            "arrays[1] is on a GPU");
+    REFUSED(cs_array_copy(test_stream, 1, t.in.expected, t.out.expected), "but stream is on a GPU");
+    REFUSED(cs_array_real_set_vector(1, IN, t.out.expected), "ref_val is on a GPU");
   }
   end(&t);
 }

@@ -41,22 +41,32 @@ bool cs_driver_is_loaded(void)
   return query;
 }
 
+typedef struct {
+  uintptr_t bottom, top;
+} stretch_t;
+
+// Empty, but not at zero, if the C library cannot tell.
+__attribute__((cold, noinline)) static stretch_t find_stack(void)
+{
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    return (stretch_t){1, 1};
+  void *bottom = NULL;
+  size_t size = 0;
+  pthread_attr_getstack(&attributes, &bottom, &size);
+  pthread_attr_destroy(&attributes);
+  return (stretch_t){(uintptr_t)bottom, (uintptr_t)bottom + size};
+}
+
 // The frames of this thread's callers.
 static bool is_on_stack(uintptr_t address)
 {
-  static _Thread_local struct {
-    bool known;
-    void *bottom;
-    size_t size;
-  } stack;
-  pthread_attr_t attributes;
-  if (!stack.known && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    pthread_attr_getstack(&attributes, &stack.bottom, &stack.size);
-    pthread_attr_destroy(&attributes);
-  }
-  stack.known = true;
-  const uintptr_t bottom = (uintptr_t)stack.bottom, frame = (uintptr_t)__builtin_frame_address(0);
-  return bottom <= frame && frame < address && address < bottom + stack.size;
+  static _Thread_local stretch_t known;
+  stretch_t stack = known;
+  if (!stack.top)
+    known = stack = find_stack();
+  const uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+  return stack.bottom <= frame && frame < address && address < stack.top;
 }
 
 // The heap does not count if it lies so far from the static data that CUDA could be between.

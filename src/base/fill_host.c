@@ -44,14 +44,26 @@ static void end_copies_past_caches(void)
 #endif
 }
 
+// Four elements make whole vectors, which stay in registers.
 CS_INLINE void repeat_words(size_t n, int n_words, const char *element, char *dest)
 {
-  uint64_t words[9];
-  memcpy(words, element, (size_t)n_words * sizeof *words);
+  typedef uint64_t quad_t __attribute__((vector_size(4 * sizeof(uint64_t))));
+  const size_t bytes = (size_t)n_words * sizeof(uint64_t);
+  uint64_t w[9];
+  quad_t quads[9];
+  memcpy(w, element, bytes);
+  CS_UNROLL
+  for (int k = 0; k < n_words; k++)
+    quads[k] =
+        (quad_t){w[4 * k % n_words], w[(4 * k + 1) % n_words], w[(4 * k + 2) % n_words], w[(4 * k + 3) % n_words]};
 #pragma GCC unroll 4
-  for (size_t i = 0; i < n; i++)
-    for (int k = 0; k < n_words; k++, dest += sizeof *words)
-      memcpy(dest, &words[k], sizeof *words);
+  for (size_t i = 0; i < n / 4; i++) {
+    CS_UNROLL
+    for (int k = 0; k < n_words; k++, dest += sizeof *quads)
+      memcpy(dest, &quads[k], sizeof *quads);
+  }
+  for (size_t i = 0; i < n % 4; i++, dest += bytes)
+    memcpy(dest, w, bytes);
 }
 
 // Any element, by doubling what is done.

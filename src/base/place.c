@@ -31,7 +31,10 @@ static cs_status_t ask(cs_place_t *place, cs_argument_t array)
 {
   int gpu = 0;
   const cs_home_t home = cs_home_of(array.data, &gpu);
-  return tie(place, array.name, home, gpu);
+  CS_TRY(tie(place, array.name, home, gpu));
+  if (home == CS_HOME_GPU)
+    place->gpu_page = (uintptr_t)array.data / CS_GPU_PAGE;
+  return CS_OK;
 }
 
 cs_status_t cs_place_look_up(cs_place_t *place, cs_argument_t array, size_t scalar_size)

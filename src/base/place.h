@@ -14,12 +14,16 @@ typedef struct {
 
 #define CS_ARGUMENT(array) ((cs_argument_t){#array, array})
 
-enum { CS_MAX_UNASKED = 3 };
+enum {
+  CS_MAX_UNASKED = 3,
+  CS_GPU_PAGE = 2 << 20 // CUDA maps a GPU's memory in pieces of this size, so all arrays that start in one live alike
+};
 
 // It is started, is told of each array, and then chooses. What small host arrays need of that is inline.
 typedef struct {
   const char *on_host, *on_gpu; // an array that ties the call to each side
   int gpu;
+  uintptr_t gpu_page; // of the last array that was found on it, or 0
   bool pinned, managed;
   bool looked, driver; // whether there can be other than host arrays
   int n_unasked;       // host arrays, of which it only matters that they are pinned if the call is drawn to a GPU
@@ -38,8 +42,11 @@ static inline void cs_place_start(cs_place_t *place)
 // Refuses NULL, and an array that does not go with those before.
 static inline cs_status_t cs_place_add(cs_place_t *place, cs_argument_t array, size_t scalar_size)
 {
+  const bool aligned = ((uintptr_t)array.data & (scalar_size - 1)) == 0;
+  if (place->gpu_page && aligned && (uintptr_t)array.data / CS_GPU_PAGE == place->gpu_page)
+    return CS_OK;
   const bool must_ask = place->on_gpu || (!place->on_host && place->n_unasked == CS_MAX_UNASKED);
-  if (must_ask || (uintptr_t)array.data & (scalar_size - 1) || !cs_is_plainly_host(array.data))
+  if (must_ask || !aligned || !cs_is_plainly_host(array.data))
     return cs_place_look_up(place, array, scalar_size);
   if (!place->on_host)
     place->unasked[place->n_unasked++] = array;

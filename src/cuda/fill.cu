@@ -6,18 +6,19 @@
 using namespace cs::array;
 
 // Launches cost more the more arguments they carry.
-constexpr int FEW_ARRAYS = 8;
+constexpr int FEW_ARRAYS = 8, MANY_ARRAYS = 1024;
 
 template <class T>
 static cudaError_t fill_words(cudaStream_t queue, int64_t size, int stride, const void *values, int n_arrays,
                               void *const arrays[])
 {
-  const auto chosen = n_arrays > FEW_ARRAYS ? fill<T, ANY_STRIDE, MAX_ARRAYS>
-                      : stride == 1         ? fill<T, 1, FEW_ARRAYS>
-                      : stride == 3         ? fill<T, 3, FEW_ARRAYS>
-                      : stride == 6         ? fill<T, 6, FEW_ARRAYS>
-                      : stride == 9         ? fill<T, 9, FEW_ARRAYS>
-                                            : fill<T, ANY_STRIDE, FEW_ARRAYS>;
+  const auto chosen = n_arrays > MAX_ARRAYS   ? fill<T, ANY_STRIDE, MANY_ARRAYS>
+                      : n_arrays > FEW_ARRAYS ? fill<T, ANY_STRIDE, MAX_ARRAYS>
+                      : stride == 1           ? fill<T, 1, FEW_ARRAYS>
+                      : stride == 3           ? fill<T, 3, FEW_ARRAYS>
+                      : stride == 6           ? fill<T, 6, FEW_ARRAYS>
+                      : stride == 9           ? fill<T, 9, FEW_ARRAYS>
+                                              : fill<T, ANY_STRIDE, FEW_ARRAYS>;
   return chosen(queue, size, stride, static_cast<const T *>(values), n_arrays, reinterpret_cast<T *const *>(arrays));
 }
 
