@@ -5,7 +5,7 @@
 
 CS_BEGIN_DECLS
 
-enum { MOST_ARRAYS = 4, MOST_STRIDE = 9, MOST_RESULTS = 7 * MOST_STRIDE };
+enum { MOST_ARRAYS = 4, MOST_STRIDE = 9, MOST_RESULTS = 7 * MOST_STRIDE, MOST_STREAMS = 32 };
 
 typedef enum { NO_LIST, SORTED, SHUFFLED } list_t;
 
@@ -45,6 +45,9 @@ bench_call_t gpu_empty_launch, gpu_memset, gpu_memcpy, thrust_fill, thrust_weigh
 
 // Its context starts with the address to ask about.
 bench_call_t gpu_look_up;
+
+// Creates streams, and then destroys them. Its context starts with their number, a size_t.
+bench_call_t gpu_make_streams;
 
 // This leaves its result on the GPU...
 bench_call_t cub_sum;

@@ -159,6 +159,16 @@ void gpu_look_up(void *context)
   require(cudaPointerGetAttributes(&attributes, *static_cast<void **>(context)));
 }
 
+void gpu_make_streams(void *context)
+{
+  const size_t n = *static_cast<size_t *>(context);
+  cudaStream_t streams[MOST_STREAMS];
+  for (size_t k = 0; k < n; k++)
+    require(cudaStreamCreateWithFlags(&streams[k], cudaStreamNonBlocking));
+  for (size_t k = 0; k < n; k++)
+    require(cudaStreamDestroy(streams[k]));
+}
+
 void gpu_memset(void *context)
 {
   const arrays_t &a = arrays(context);

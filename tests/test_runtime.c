@@ -1,6 +1,7 @@
 // Devices, memory, streams, events and threads.
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -62,6 +63,21 @@ TEST(each_kind_of_memory_holds_its_data)
   FAILS(cs_free(NULL, (void *)values), CS_ERROR_ARGUMENT, "not from cs_alloc");
 }
 
+TEST(many_arrays_are_freed_in_any_order_and_only_once)
+{
+  enum { MANY = 3000, STEP = 1237 }; // which have no common factor
+  static char *arrays[MANY];
+  for (int k = 0; k < MANY; k++) {
+    const size_t size = (size_t)1 << k % 7;
+    OK(cs_alloc(NULL, CS_MEMORY_HOST, k % 50, size, NULL, &arrays[k]));
+    CU_ASSERT((uintptr_t)arrays[k] % size == 0);
+  }
+  for (int k = 0; k < MANY; k++) {
+    OK(cs_free(NULL, arrays[k * STEP % MANY]));
+    FAILS(cs_free(NULL, arrays[k * STEP % MANY]), CS_ERROR_ARGUMENT, "freed already");
+  }
+}
+
 TEST(running_out_of_memory_leaves_the_library_usable)
 {
   double *x;
@@ -98,6 +114,32 @@ TEST(pinned_arrays_follow_the_others_and_are_complete_on_return)
   CU_ASSERT(pinned[1] == 6 * N);
   OK(cs_free(NULL, pinned));
   OK(cs_free(NULL, device));
+}
+
+// Later streams take over the scratch of earlier ones, unless it has been trimmed.
+TEST(streams_that_come_and_go_keep_their_sums_apart)
+{
+  enum { N_STREAMS = 20, LENGTH = 3000 };
+  double *ones, *sums;
+  OK(CS_ALLOC(test_stream, CS_MEMORY_DEVICE, ones, LENGTH));
+  OK(CS_ALLOC(test_stream, CS_MEMORY_PINNED, sums, N_STREAMS));
+  OK(cs_arrays_set_scalar(test_stream, LENGTH, 1, 1, 1, &ones));
+  OK(cs_stream_wait(test_stream));
+  for (int round = 0; round < 4; round++) {
+    cs_stream_t *streams[N_STREAMS];
+    for (int k = 0; k < N_STREAMS; k++)
+      OK(cs_stream_create(cs_stream_device_type(test_stream), &streams[k]));
+    for (int k = 0; k < N_STREAMS; k++)
+      OK(cs_sum_async(streams[k], LENGTH - k - round, ones, sums + k));
+    for (int k = 0; k < N_STREAMS; k++) {
+      cs_stream_destroy(streams[k]);
+      CU_ASSERT(sums[k] == LENGTH - k - round);
+      if (round == 2 && k == N_STREAMS / 2)
+        OK(cs_pool_trim());
+    }
+  }
+  OK(cs_free(NULL, ones));
+  OK(cs_free(NULL, sums));
 }
 
 static void wait_for_flag(void *flag)
@@ -151,7 +193,8 @@ static void *work_alone(void *context)
   cs_set_stream(stream);
   for (int round = 0; round < 50; round++) {
     double *x;
-    CS_ALLOC(NULL, CS_MEMORY_SCRATCH, x, N / 10);
+    if (CS_ALLOC(NULL, CS_MEMORY_SCRATCH, x, N / 10) != CS_OK)
+      fprintf(stderr, "thread %d: %s\n", id, cs_last_error());
     cs_array_real_set_scalar(N / 10, id + round, x);
     *own += cs_sum(N / 10, x) * 10 != N * (id + round);
     *own += cs_array_real_fill_zero(-1 - id, x) == CS_OK || !strchr(cs_last_error(), '1' + id);
@@ -161,7 +204,7 @@ static void *work_alone(void *context)
   return NULL;
 }
 
-// compute-sanitizer's initcheck reports reads here, as it does of plain CUDA kernels that several threads launch.
+// compute-sanitizer's initcheck reports reads here by a fault of its own, which sanitizer/threads.cu shows.
 TEST(threads_do_not_disturb_each_other)
 {
   enum { N_THREADS = 6 };

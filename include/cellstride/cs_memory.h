@@ -38,7 +38,8 @@ CS_API cs_status_t cs_transfer(cs_stream_t *stream, int64_t count, size_t size, 
 /** The GPU that holds this address, or CS_HOST. */
 CS_API int cs_memory_device(const void *address);
 
-/** Gives the driver the memory that the pools keep for reuse, which is at most an eighth of each GPU's. */
+/** Gives the driver the memory that is kept for reuse: the pools', at most an eighth of each GPU's, and old streams'.
+ */
 CS_API cs_status_t cs_pool_trim(void);
 
 /**

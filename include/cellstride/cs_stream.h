@@ -18,7 +18,7 @@ CS_API cs_status_t cs_stream_create(cs_device_type_t type, cs_stream_t **stream)
 
 /**
  * Makes a stream of a cudaStream_t of CUDA's current device. It stays the caller's, and must outlive the stream. Wrap
- * it before capturing it.
+ * it before capturing it, and keep the stream for as long as the graph is launched.
  */
 CS_API cs_status_t cs_stream_wrap(void *cuda_stream, cs_stream_t **stream);
 

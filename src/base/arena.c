@@ -8,7 +8,7 @@
 #include "base/gpu.h"
 #include "base/object.h"
 
-enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64, SHORT = 1024, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 struct cs_block {
   cs_block_t *next;
@@ -23,10 +23,16 @@ static bool on_gpu(const cs_stream_t *stream)
   return stream && stream->on_gpu;
 }
 
-static cs_status_t host_alloc(size_t bytes, void **data)
+// Arrays start on a cache line, but for short ones of elements that need no more than malloc gives: there the alignment
+// would cost more time than it saves.
+static cs_status_t host_alloc(size_t bytes, size_t element_size, void **data)
 {
   const bool large = bytes >= (size_t)2 * HUGE_PAGE;
-  if (posix_memalign(data, large ? PAGE : CACHE_LINE, bytes))
+  if (bytes <= SHORT && element_size % (2 * _Alignof(max_align_t)) != 0)
+    *data = malloc(bytes);
+  else if (posix_memalign(data, large ? PAGE : CACHE_LINE, bytes))
+    *data = NULL;
+  if (!*data)
     return cs_fail(CS_ERROR_MEMORY, "out of host memory, asking for %zu bytes", bytes);
   if (large)
     madvise(*data, bytes, MADV_HUGEPAGE);
@@ -39,7 +45,7 @@ cs_status_t cs_memory_take(cs_stream_t *stream, cs_memory_t memory, int64_t coun
   if (count < 0 || __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
     return cs_fail(CS_ERROR_MEMORY, "no memory holds %lld elements of %zu bytes", (long long)count, size);
   bytes = bytes ? bytes : 1;
-  return on_gpu(stream) ? CS_GPU(cs_gpu_alloc(stream, memory, bytes, data)) : host_alloc(bytes, data);
+  return on_gpu(stream) ? CS_GPU(cs_gpu_alloc(stream, memory, bytes, data)) : host_alloc(bytes, size, data);
 }
 
 cs_status_t cs_memory_release(cs_stream_t *stream, cs_memory_t memory, void *data)

@@ -34,6 +34,9 @@ cs_status_t cs_gpu_stream_close(cs_stream_t *stream);
 cs_status_t cs_gpu_stream_wait(cs_stream_t *stream);
 cs_status_t cs_gpu_stream_poll(cs_stream_t *stream, bool *idle);
 
+// A closed stream leaves its scratch for a later one. This frees those, and the streams that are open now leave none.
+cs_status_t cs_gpu_free_spare_scratch(void);
+
 // Waits for the work that was queued before the mark, and not for later work.
 cs_status_t cs_gpu_stream_mark(cs_stream_t *stream);
 cs_status_t cs_gpu_stream_wait_for_mark(cs_stream_t *stream);

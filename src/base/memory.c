@@ -1,66 +1,13 @@
 // The caller's memory, and the end of the library's.
-#include <pthread.h>
-#include <search.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/arena.h"
 #include "base/device.h"
 #include "base/event.h"
 #include "base/gpu.h"
+#include "base/ledger.h"
 #include "base/transport.h"
-
-typedef struct {
-  void *data;
-  size_t bytes;
-  cs_memory_t memory;
-  int device;
-} allocation_t;
-
-static void *allocations; // a tree of search.h
-static int n_allocations;
-static pthread_mutex_t allocations_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static int by_address(const void *a, const void *b)
-{
-  const uintptr_t first = (uintptr_t)((const allocation_t *)a)->data;
-  const uintptr_t second = (uintptr_t)((const allocation_t *)b)->data;
-  return (first > second) - (first < second);
-}
-
-static cs_status_t remember(allocation_t allocation)
-{
-  allocation_t *kept = malloc(sizeof *kept);
-  if (kept)
-    *kept = allocation;
-  pthread_mutex_lock(&allocations_lock);
-  allocation_t **entry = kept ? tsearch(kept, &allocations, by_address) : NULL;
-  const bool added = entry && *entry == kept;
-  n_allocations += added;
-  if (entry) // an address is known already if the caller gave it to free or cudaFree
-    **entry = allocation;
-  pthread_mutex_unlock(&allocations_lock);
-  if (!added)
-    free(kept);
-  return entry ? CS_OK : cs_fail(CS_ERROR_MEMORY, "out of host memory");
-}
-
-// Completes an allocation of which the address is known.
-static cs_status_t forget(allocation_t *allocation)
-{
-  pthread_mutex_lock(&allocations_lock);
-  allocation_t **entry = tfind(allocation, &allocations, by_address), *kept = entry ? *entry : NULL;
-  if (kept) {
-    *allocation = *kept;
-    tdelete(kept, &allocations, by_address);
-    n_allocations--;
-  }
-  pthread_mutex_unlock(&allocations_lock);
-  CS_REQUIRE(kept, "array is not from cs_alloc, or was freed already");
-  free(kept);
-  return CS_OK;
-}
 
 static cs_status_t allocate(cs_stream_t *stream, cs_memory_t memory, int64_t count, size_t size, const void *data,
                             void *array)
@@ -76,8 +23,8 @@ static cs_status_t allocate(cs_stream_t *stream, cs_memory_t memory, int64_t cou
   void *block = NULL;
   CS_TRY(cs_memory_take(owner, memory, count, size, &block));
   cs_status_t status = data ? cs_transfer(stream, count, size, data, block) : CS_OK;
-  if (status == CS_OK)
-    status = remember((allocation_t){block, (size_t)count * size, memory, owner ? owner->gpu : CS_HOST});
+  if (status == CS_OK && !cs_ledger_add(block, (size_t)count * size, memory, owner ? owner->gpu : CS_HOST))
+    status = cs_fail(CS_ERROR_MEMORY, "out of host memory");
   if (status == CS_OK)
     memcpy(array, &block, sizeof block);
   else
@@ -102,12 +49,13 @@ static cs_status_t move_to(int gpu, cs_stream_t **stream)
 
 static cs_status_t release(cs_stream_t *stream, void *array)
 {
-  allocation_t allocation = {.data = array};
-  CS_TRY(forget(&allocation));
-  if (allocation.device == CS_HOST)
-    return cs_memory_release(NULL, allocation.memory, array);
-  CS_TRY(move_to(allocation.device, &stream));
-  return cs_memory_release(stream, allocation.memory, array);
+  cs_memory_t memory;
+  int device;
+  CS_REQUIRE(cs_ledger_remove(array, &memory, &device), "array is not from cs_alloc, or was freed already");
+  if (device == CS_HOST)
+    return cs_memory_release(NULL, memory, array);
+  CS_TRY(move_to(device, &stream));
+  return cs_memory_release(stream, memory, array);
 }
 
 cs_status_t cs_free(cs_stream_t *stream, void *array)
@@ -144,19 +92,17 @@ cs_status_t cs_transfer(cs_stream_t *stream, int64_t count, size_t size, const v
   return CS_PUBLIC(transfer(stream, count, size, src, dest));
 }
 
-cs_status_t cs_pool_trim(void)
+static cs_status_t trim(bool to_the_end)
 {
-  return CS_PUBLIC(cs_driver_is_loaded() ? CS_GPU(cs_gpu_trim_pools()) : CS_OK);
+  if (!cs_driver_is_loaded())
+    return CS_OK;
+  CS_TRY(CS_GPU(cs_gpu_free_spare_scratch()));
+  return to_the_end ? CS_GPU(cs_gpu_destroy_pools()) : CS_GPU(cs_gpu_trim_pools());
 }
 
-static void report_leak(const void *entry, VISIT visit, int depth)
+cs_status_t cs_pool_trim(void)
 {
-  static const char *const kinds[] = {"host", "device", "pinned", "scratch"};
-  const allocation_t *allocation = *(allocation_t *const *)entry;
-  (void)depth;
-  if (visit == postorder || visit == leaf)
-    fprintf(stderr, "cs_finalize: %zu bytes of %s memory at %p were not freed\n", allocation->bytes,
-            kinds[allocation->memory], allocation->data);
+  return CS_PUBLIC(trim(false));
 }
 
 int cs_finalize(void)
@@ -164,9 +110,9 @@ int cs_finalize(void)
   (void)CS_PUBLIC(cs_device_wait_all());
   cs_transport_disconnect();
   const int n_streams = cs_stream_finalize(), n_events = cs_n_events();
-  (void)CS_PUBLIC(cs_driver_is_loaded() ? CS_GPU(cs_gpu_destroy_pools()) : CS_OK);
-  twalk(allocations, report_leak);
+  (void)CS_PUBLIC(trim(true));
+  const int n_arrays = cs_ledger_finalize();
   if (n_streams + n_events > 0)
     fprintf(stderr, "cs_finalize: %d streams and %d events were not destroyed\n", n_streams, n_events);
-  return n_allocations + n_streams + n_events;
+  return n_arrays + n_streams + n_events;
 }

@@ -29,6 +29,7 @@ struct cs_stream {
   double *totals;            // pinned
   int64_t *records;          // of base/reduction.h; empty between kernels
   struct cs_letter *mailbox; // the same, and pinned
+  int scratch_era;           // of cuda/stream.cu; zero until the scratch is ready
 };
 
 // Public calls take NULL for the thread's current stream, and inside the library NULL is the host: so each public call

@@ -1,6 +1,8 @@
 // Streams, events and graphs.
 #include "cuda/kernel.cuh"
 
+#include <mutex>
+
 #include "base/gpu.h"
 #include "base/reduction.h"
 
@@ -22,22 +24,83 @@ struct pinned_scratch_t {
   double totals[CS_MAX_TOTALS];
 };
 
+struct scratch_t {
+  int gpu;
+  pinned_scratch_t *pinned;
+  device_scratch_t *device;
+};
+
+// Scratch takes longer to make than a queue does, and freeing it waits for the whole GPU. So some is kept.
+static struct {
+  std::mutex lock;
+  scratch_t kept[16];
+  size_t n;
+  int era = 1; // scratch of an earlier one is not kept
+} spares;
+
+static void free_scratch(const scratch_t &scratch)
+{
+  const cs_on_gpu guard(scratch.gpu);
+  cudaFree(scratch.device);
+  cudaFreeHost(scratch.pinned);
+}
+
+// Returns the era.
+static int take_spare(scratch_t *scratch)
+{
+  const std::lock_guard<std::mutex> lock(spares.lock);
+  for (size_t k = spares.n; k-- > 0;)
+    if (spares.kept[k].gpu == scratch->gpu) {
+      *scratch = spares.kept[k];
+      spares.kept[k] = spares.kept[--spares.n];
+      break;
+    }
+  return spares.era;
+}
+
+static bool keep_spare(const scratch_t &scratch, int era)
+{
+  const std::lock_guard<std::mutex> lock(spares.lock);
+  const bool keeps = era == spares.era && spares.n < std::size(spares.kept);
+  if (keeps)
+    spares.kept[spares.n++] = scratch;
+  return keeps;
+}
+
+cs_status_t cs_gpu_free_spare_scratch(void)
+{
+  const std::lock_guard<std::mutex> lock(spares.lock);
+  for (spares.era++; spares.n > 0;)
+    free_scratch(spares.kept[--spares.n]);
+  return CS_OK;
+}
+
+static cs_status_t make_scratch(cs_stream_t *stream, scratch_t *scratch)
+{
+  CS_CUDA(cudaHostAlloc(&scratch->pinned, sizeof *scratch->pinned, cudaHostAllocMapped));
+  cs_empty_letters(scratch->pinned->mailbox, CS_MAX_ARRAY_TOTALS);
+  CS_CUDA(cudaMalloc(&scratch->device, sizeof *scratch->device));
+  void *const records = scratch->device->records;
+  constexpr int64_t empty = CS_NO_WORD;
+  CS_TRY(cs_gpu_fill(stream, sizeof empty, sizeof scratch->device->records / sizeof empty, 1, &empty, 1, &records));
+  return cs_gpu_zero(stream, &scratch->device->blocks_done, sizeof(unsigned));
+}
+
 static cs_status_t open_scratch(cs_stream_t *stream)
 {
-  pinned_scratch_t *pinned;
-  CS_CUDA(cudaHostAlloc(&pinned, sizeof *pinned, cudaHostAllocMapped));
-  stream->mailbox = pinned->mailbox;
-  stream->totals = pinned->totals;
-  cs_empty_letters(stream->mailbox, CS_MAX_ARRAY_TOTALS);
-
-  device_scratch_t *device;
-  CS_CUDA(cudaMalloc(&device, sizeof *device));
-  void *const records = stream->records = device->records;
-  stream->partials = device->partials;
-  stream->blocks_done = &device->blocks_done;
-  constexpr int64_t empty = CS_NO_WORD;
-  CS_TRY(cs_gpu_fill(stream, sizeof empty, sizeof device->records / sizeof empty, 1, &empty, 1, &records));
-  return cs_gpu_zero(stream, stream->blocks_done, sizeof(unsigned));
+  scratch_t scratch = {stream->gpu, nullptr, nullptr};
+  const int era = take_spare(&scratch);
+  if (const cs_status_t status = scratch.device ? CS_OK : make_scratch(stream, &scratch); status != CS_OK) {
+    free_scratch(scratch);
+    return status;
+  }
+  stream->scratch_era = era;
+  stream->mailbox = scratch.pinned->mailbox;
+  stream->totals = scratch.pinned->totals;
+  stream->records = scratch.device->records;
+  stream->partials = scratch.device->partials;
+  stream->blocks_done = &scratch.device->blocks_done;
+  return CS_OK;
 }
 
 cs_status_t cs_gpu_stream_open(cs_stream_t *stream)
@@ -55,13 +118,15 @@ cs_status_t cs_gpu_stream_open(cs_stream_t *stream)
 cs_status_t cs_gpu_stream_close(cs_stream_t *stream)
 {
   const cs_on_gpu guard(stream->gpu);
-  cudaStreamSynchronize(cs_queue(stream));
+  const bool ended_well = cudaStreamSynchronize(cs_queue(stream)) == cudaSuccess;
   if (stream->owns_queue && stream->queue)
     cudaStreamDestroy(cs_queue(stream));
   if (stream->mark)
     cudaEventDestroy(static_cast<cudaEvent_t>(stream->mark));
-  cudaFree(stream->records);
-  cudaFreeHost(stream->mailbox);
+  const scratch_t scratch = {stream->gpu, reinterpret_cast<pinned_scratch_t *>(stream->mailbox),
+                             reinterpret_cast<device_scratch_t *>(stream->records)};
+  if (!ended_well || !keep_spare(scratch, stream->scratch_era))
+    free_scratch(scratch);
   return CS_OK;
 }
 
