@@ -204,7 +204,8 @@ static void *work_alone(void *context)
   return NULL;
 }
 
-// compute-sanitizer's initcheck reports reads here by a fault of its own, which sanitizer/threads.cu shows.
+// compute-sanitizer's initcheck reports reads here by a fault of its own, which sanitizer/threads.cu shows. It also
+// ends some runs with an illegal address, as it does those of plain CUDA threads whose blocks wait for each other.
 TEST(threads_do_not_disturb_each_other)
 {
   enum { N_THREADS = 6 };
