@@ -199,7 +199,7 @@ CS_INLINE void cs_solve_gradient(sym_t m, int stride, cs_real_t gradient[])
 }
 
 // Below this determinant of the sum of d d' / |d|^2, which is 8 in a cube, neighbours are too flat to extrapolate from.
-#define CS_FLAT_STENCIL 0.1
+#define CS_FLAT_STENCIL 0.3
 
 // Adds a rise over the way d to the normal equations, whose right-hand sides are in the gradient.
 CS_INLINE void cs_fit(vec_t d, cs_real_t squared, const cs_real_t rise[], sym_t *spread, cs_local_t *here)

@@ -18,7 +18,7 @@ typedef struct {
   const cs_real_t *area, *shift;         // as in the mesh
   const cs_real_t *skew;                 // see cs_face_skew; NULL on a regular mesh
   const cs_real_t *plumpness;            // of a cell, below 1 in a sliver; likewise
-  const cs_real_t *share;                // of the second cell in the face's value
+  const cs_real_t *share;                // of the second cell in the face's value, by distance along the normal
   const cs_real_t *conductance;          // area over the distance between the cells, along the normal
   const cs_real_t *implicit_conductance; // what matrices use instead; see grid_kernels.h
   bool regular;                          // every face is orthogonal and unskewed to round-off
@@ -99,11 +99,6 @@ CS_INLINE cs_real_t cs_face_mix(const cs_geometry_t *g, cs_face_t f, const cs_re
   return fma(cs_face_share(g, f), values[f.other] - values[f.cell], values[f.cell]);
 }
 
-CS_INLINE vec_t cs_face_mix_vec(const cs_geometry_t *g, cs_face_t f, const cs_real_t values[])
-{
-  return vec_mix(vec_load(values, f.cell), vec_load(values, f.other), cs_face_share(g, f));
-}
-
 // From the cell's centre to the other cell's, which is given.
 CS_INLINE vec_t cs_to_centre(const cs_geometry_t *g, cs_face_t f, vec_t centre)
 {
@@ -142,4 +137,10 @@ CS_INLINE vec_t cs_to_face(const cs_geometry_t *g, cs_face_t f)
 CS_INLINE vec_t cs_to_other(const cs_geometry_t *g, cs_face_t f)
 {
   return f.boundary < 0 ? cs_to_neighbour(g, f) : cs_to_face(g, f);
+}
+
+// Of the angle between that and the face's normal.
+CS_INLINE cs_real_t cs_face_secant(const cs_geometry_t *g, cs_face_t f)
+{
+  return g->conductance[f.id] * vec_norm(cs_to_other(g, f)) / vec_norm(cs_face_area(g, f));
 }

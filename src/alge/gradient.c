@@ -12,40 +12,56 @@ static cs_status_t least_squares(cs_grid_t *grid, const cs_field_t *field, const
   return cs_launch(grid->stream, &gradient_least_squares_kernel, grid->n_boundary_faces, &args, false);
 }
 
-// On an irregular mesh, gives the field its least-squares gradient for a second pass to build on.
-static cs_status_t first_pass(cs_grid_t *grid, cs_field_t *field, const cs_real_t *lift)
+static cs_status_t widen(cs_grid_t *grid, cs_field_t field, cs_real_t gradient[])
+{
+  return cs_grid_on_cells(grid, &gradient_widen_kernel,
+                          &(gradient_args_t){field.stride, grid->geometry, field, .gradient = gradient});
+}
+
+// On an irregular mesh, gives the field its least-squares gradient, widened so often, for a last pass to build on.
+static cs_status_t first_passes(cs_grid_t *grid, cs_field_t *field, const cs_real_t *lift, int n_widenings)
 {
   field->gradient = NULL;
   if (grid->geometry.regular)
     return CS_OK;
-  if (field->stride > grid->first_gradient_stride) {
-    cs_arena_free(&grid->arena, grid->first_gradient);
-    grid->first_gradient = NULL;
-    grid->first_gradient_stride = 0;
-    CS_NEW(&grid->arena, grid->first_gradient, (cs_index_t)grid->n_with_ghosts * 3 * field->stride);
-    grid->first_gradient_stride = field->stride;
+  const int width = 3 * field->stride, needed = n_widenings > 0 ? 2 * width : width;
+  if (needed > grid->n_first_derivatives) {
+    cs_arena_free(&grid->arena, grid->first_gradients);
+    grid->first_gradients = NULL;
+    grid->n_first_derivatives = 0;
+    CS_NEW(&grid->arena, grid->first_gradients, (cs_index_t)grid->n_with_ghosts * needed);
+    grid->n_first_derivatives = needed;
   }
-  CS_TRY(least_squares(grid, field, lift, grid->first_gradient));
-  field->gradient = grid->first_gradient;
-  return cs_grid_post(grid, 3 * field->stride, grid->first_gradient);
+  for (int pass = 0; pass <= n_widenings; pass++) {
+    cs_real_t *gradient = grid->first_gradients + (cs_index_t)grid->n_with_ghosts * width * (pass % 2);
+    CS_TRY(pass == 0 ? least_squares(grid, field, lift, gradient) : widen(grid, *field, gradient));
+    CS_TRY(cs_grid_post(grid, width, gradient));
+    field->gradient = gradient;
+  }
+  return CS_OK;
 }
 
-cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,
-                                cs_real_t gradient[])
+static cs_status_t green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,
+                               int n_widenings, cs_real_t gradient[])
 {
-  CS_TRY(first_pass(grid, &field, lift));
+  CS_TRY(first_passes(grid, &field, lift, n_widenings));
   const gradient_args_t args = {
       cs_grid_form(grid, &field, false), grid->geometry, field, lift, scale, .gradient = gradient};
   return cs_grid_on_parts(grid, &gradient_green_gauss_kernel, args.form, &args);
 }
 
+cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,
+                                cs_real_t gradient[])
+{
+  return green_gauss(grid, field, lift, scale, grid->n_widenings, gradient);
+}
+
 static cs_status_t wide_gradient(cs_grid_t *grid, cs_field_t field, cs_real_t gradient[])
 {
   if (grid->geometry.regular)
-    return cs_grid_green_gauss(grid, field, NULL, 1, gradient);
-  CS_TRY(first_pass(grid, &field, NULL));
-  return cs_grid_on_cells(grid, &gradient_widen_kernel,
-                          &(gradient_args_t){field.stride, grid->geometry, field, .gradient = gradient});
+    return green_gauss(grid, field, NULL, 1, 0, gradient);
+  CS_TRY(first_passes(grid, &field, NULL, grid->n_widenings - 1));
+  return widen(grid, field, gradient);
 }
 
 static cs_status_t take_field(const cs_grid_t *grid, int stride, const cs_real_t values[],
@@ -63,7 +79,7 @@ static cs_status_t compute(cs_grid_t *grid, cs_gradient_method_t method, int str
   CS_TRY(take_field(grid, stride, field, conditions, gradient, &whole));
   switch (method) {
   case CS_GRADIENT_GREEN_GAUSS:
-    return cs_grid_green_gauss(grid, whole, NULL, 1, gradient);
+    return green_gauss(grid, whole, NULL, 1, 0, gradient);
   case CS_GRADIENT_LEAST_SQUARES:
     return least_squares(grid, &whole, NULL, gradient);
   case CS_GRADIENT_WIDE:

@@ -70,7 +70,7 @@ CS_INLINE void extrapolate_to_free_faces(const gradient_args_t *a, cs_index_t ce
   CS_FOR_FACES(g, cell, f)
     if (f.boundary >= 0 && cs_rim_kind(&a->field.conditions, f) == CS_FACE_FREE)
       known = sym_add(known, -1 / (g->conductance[f.id] * g->volume[cell]), cs_face_area(g, f));
-  if (sym_determinant(known) > CS_FLAT_STENCIL)
+  if (sym_determinant(known) > 0.1) // a half for each axis with one free face, and 0 with two
     cs_solve_gradient(known, stride, gradient);
 }
 
@@ -118,19 +118,21 @@ CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, CS_STRIDES(CS_SLOP
   cs_store(a->gradient, here.index, 3 * CS_PART_STRIDE(form), here.gradient);
 }
 
-// The mean of the field's gradient over a cell and its neighbours. A cell on the boundary keeps its own.
+// The mean of the field's gradient over the volume of a cell and its neighbours, in which a sliver counts for little.
 CS_KERNEL_FOR(gradient_widen, gradient_args_t, a, cell, form, 1, 3, 6)
 {
-  const cs_real_t *own = a->field.gradient + cell * 3 * form;
-  cs_real_t gradient[3 * CS_MAX_STRIDE] = {0}, count = 1;
-  bool on_boundary = false;
-  CS_FOR_FACES(&a->geometry, cell, f) {
-    CS_FOR_DERIVATIVES(form, k)
-      gradient[k] += a->field.gradient[(cs_index_t)f.other * 3 * form + k];
-    count++;
-    on_boundary |= f.boundary >= 0;
-  }
+  const cs_geometry_t *g = &a->geometry;
+  cs_real_t gradient[3 * CS_MAX_STRIDE], volume = g->volume[cell];
   CS_FOR_DERIVATIVES(form, k)
-    gradient[k] = on_boundary ? own[k] : (own[k] + gradient[k]) * (1 / count);
+    gradient[k] = volume * a->field.gradient[cell * 3 * form + k];
+  CS_FOR_FACES(g, cell, f) {
+    const cs_real_t weight = g->volume[f.other];
+    CS_FOR_DERIVATIVES(form, k)
+      gradient[k] = fma(weight, a->field.gradient[(cs_index_t)f.other * 3 * form + k], gradient[k]);
+    volume += weight;
+  }
+  const cs_real_t scale = 1 / volume;
+  CS_FOR_DERIVATIVES(form, k)
+    gradient[k] *= scale;
   cs_store(a->gradient, cell, 3 * form, gradient);
 }

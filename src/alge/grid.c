@@ -7,6 +7,8 @@
 #include "base/object.h"
 
 static const double ROUND_OFF = 1e-6; // of a mesh's angles; Gmsh leaves 1e-8 in a mesh of rectangles
+static const double FLAT = 2;         // times too stiff a matrix; good tetrahedra have 1.3 to 1.5
+static const double ASKEW = 5.76;     // the secant of 80 degrees
 
 static cs_status_t lay_out_slots(cs_grid_t *grid)
 {
@@ -118,7 +120,11 @@ static cs_status_t measure_faces(cs_grid_t *grid)
   g->skew = a.skew;
   g->plumpness = a.plumpness;
   a.geometry = *g;
-  return cs_launch(grid->stream, &grid_plumpness_kernel, grid->n_cells, &a, false);
+  CS_TRY(cs_launch(grid->stream, &grid_shapes_kernel, grid->n_cells, &a, true));
+  CS_TRY(cs_grid_take_totals(grid, 2, totals));
+  grid->flat = totals[0] > FLAT;
+  grid->n_widenings = grid->flat || totals[1] > ASKEW ? 2 : 1;
+  return CS_OK;
 }
 
 // Finds the domain's volume and length, and the middle plane of a wedge from the normals of its two sides.

@@ -16,11 +16,13 @@ struct cs_grid {
   cs_real_t volume;                 // of all ranks' cells
   cs_real_t least_size;             // of a cell: its volume over its largest face
   cs_real_t length;                 // the hydraulic diameter, or the diagonal if that is less
+  bool flat;                        // its faces are so oblique, on the whole, that matrices are a poor guide
+  int n_widenings;                  // of the wide gradient: two where faces would magnify its noise
   const cs_lnum_t **boundary_faces; // the mesh's lists
   unsigned char *all_free;          // a kind for each boundary face
   cs_real_t *totals;                // CS_MAX_TOTALS, pinned, for reductions on their way to the host
-  cs_real_t *first_gradient;        // of two passes; grows to the largest stride asked
-  int first_gradient_stride;
+  cs_real_t *first_gradients;       // that later passes build on
+  int n_first_derivatives;          // a cell; grows to the most asked
 
   int n_posted;
   cs_halo_array_t posted[CS_HALO_MAX_ARRAYS];
@@ -51,7 +53,8 @@ cs_status_t cs_grid_check_arrays(const cs_grid_t *grid, const void *output, cons
 // The form of a kernel that reads the field's gradient to correct for the mesh, to extrapolate, or to follow its slope.
 int cs_grid_form(const cs_grid_t *grid, const cs_field_t *field, bool follows_slope);
 
-// The gradient of a field, times scale, and without the lift of field.h. Collective.
+// The Green-Gauss gradient of a field, times scale, and without the lift of field.h. It is corrected with the wide
+// gradient, which keeps a projection stable. Collective.
 cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,
                                 cs_real_t gradient[]);
 

@@ -40,6 +40,16 @@ static cs_terms_t terms_of(const cs_flow_t *flow, const cs_carried_t *carried)
                       .backflow = carried == &flow->velocity ? BACKFLOW : 0};
 }
 
+cs_status_t cs_carry_prepare(cs_flow_t *flow)
+{
+  cs_grid_t *grid = flow->grid;
+  if (flow->steady || grid->geometry.regular)
+    return CS_OK;
+  CS_NEW(&flow->arena, flow->obliqueness, grid->n_with_ghosts);
+  CS_TRY(CS_LAUNCH(flow->stream, measure_obliqueness, grid->n_cells, grid->geometry, flow->obliqueness));
+  return cs_grid_post(grid, 1, flow->obliqueness);
+}
+
 // Extrapolates the field in time, or gives it its own pseudo steps.
 static cs_status_t begin(cs_flow_t *flow, cs_carried_t *carried)
 {
@@ -48,7 +58,8 @@ static cs_status_t begin(cs_flow_t *flow, cs_carried_t *carried)
   if (!carried->old)
     return CS_OK;
   return CS_LAUNCH(flow->stream, history_advance, (cs_index_t)flow->grid->n_with_ghosts * carried->stride,
-                   carried->values, carried->old, flow->work, flow->stepping.guess_trend, flow->stepping.rest_trend);
+                   carried->values, carried->old, flow->work, flow->stepping.guess_trend, flow->stepping.rest_trend,
+                   flow->obliqueness, carried->diffusivity * flow->stepping.dt, carried->stride);
 }
 
 cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wanted, cs_field_t *field)
@@ -56,9 +67,10 @@ cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wan
   *field = cs_carried_field(carried);
   const bool needed = !flow->grid->geometry.regular || cs_scheme_needs_gradient(carried->convection);
 
-  // TVD has a limiter to steady it, and the compact gradient is the more accurate.
+  // TVD has a limiter to steady it, and the compact gradient is the more accurate, unless the cells are flat.
   const bool limited = carried->convection == CS_CONVECTION_TVD && !flow->grid->geometry.regular;
-  const cs_gradient_method_t method = limited && carried->stride == 1 ? CS_GRADIENT_LEAST_SQUARES : CS_GRADIENT_WIDE;
+  const bool compact = limited && carried->stride == 1 && !flow->grid->flat;
+  const cs_gradient_method_t method = compact ? CS_GRADIENT_LEAST_SQUARES : CS_GRADIENT_WIDE;
   if (needed || wanted)
     CS_TRY(cs_gradient(flow->grid, method, field->stride, field->values, &field->conditions, carried->gradient));
   if (!needed)

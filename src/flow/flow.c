@@ -180,6 +180,7 @@ static cs_status_t create(const cs_mesh_t *mesh, cs_stream_t *stream, const cs_f
   CS_TRY(cs_projection_assemble(flow, NULL));
   CS_TRY(cs_flow_make_state(flow));
   CS_TRY(allocate_work(flow, setup));
+  CS_TRY(cs_carry_prepare(flow));
   CS_TRY(set_initial_fields(flow, setup));
   CS_TRY(cs_flow_start(flow, setup));
   return setup->model == CS_LAMINAR ? CS_OK : cs_turbulence_create(flow, setup);

@@ -67,6 +67,7 @@ struct cs_flow {
                            // NULL without one
   cs_real_t *acceleration; // by pressure and body force
   cs_real_t *stiffness;    // how fast convection and diffusion level a cell's velocity with its neighbours'
+  cs_real_t *obliqueness;  // times a diffusivity, the rate of the diffusion that lags; NULL if regular or steady
   cs_real_t *pseudo_rate;  // of a steady flow: one over each cell's own time step
 
   // A face's flux is that of the interpolated velocity plus a defect, which ties neighbouring pressures together.
@@ -124,6 +125,8 @@ cs_status_t cs_flow_rates(cs_flow_t *flow, const cs_carried_t *carried, cs_real_
 cs_status_t cs_flow_observe(cs_flow_t *flow);
 
 // carry.c. A field's step or iteration is: view, assemble and solve.
+
+cs_status_t cs_carry_prepare(cs_flow_t *flow);
 
 // Takes the gradient if it is wanted, or if the mesh or the convection scheme needs it.
 cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wanted, cs_field_t *field);

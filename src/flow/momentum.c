@@ -66,13 +66,17 @@ cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow)
 cs_status_t cs_flow_observe(cs_flow_t *flow)
 {
   cs_grid_t *grid = flow->grid;
+  const bool stepping = !flow->steady && flow->progress.steps > 0;
   const monitor_args_t args = {.geometry = grid->geometry,
                                .conditions = flow->velocity.conditions,
                                .velocity = flow->velocity.values,
                                .flux = flow->flux,
                                .force = flow->force,
                                .buoyancy = flow->buoyant ? flow->force : NULL,
-                               .acceleration = flow->steady || flow->progress.steps == 0 ? flow->acceleration : NULL,
+                               .acceleration = !stepping                ? flow->acceleration
+                                               : grid->geometry.regular ? NULL
+                                                                        : flow->work,
+                               .acceleration_scale = stepping ? flow->stepping.rate : 1,
                                .pressure = flow->pressure,
                                .volume = grid->volume,
                                .monitor = flow->monitor};

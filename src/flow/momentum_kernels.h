@@ -90,7 +90,7 @@ typedef struct {
   cs_conditions_t conditions;
   const cs_real_t *velocity, *flux, *force, *buoyancy, *acceleration; // the last three may be NULL
   cs_real_t *pressure;
-  cs_real_t volume;
+  cs_real_t volume, acceleration_scale;
   cs_monitor_t *monitor;
 } monitor_args_t;
 
@@ -119,7 +119,7 @@ CS_FINISH(monitor_gather, a, total)
   m->speed = sqrt(total[4]);
   m->courant_rate = total[5];
   m->frequency = total[6];
-  m->acceleration = total[7];
+  m->acceleration = a->acceleration_scale * total[7];
 }
 
 CS_KERNEL(monitor_centre_pressure, monitor_args_t, a, cell)

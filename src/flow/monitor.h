@@ -9,7 +9,8 @@ typedef struct {
   cs_real_t flux_norm;     // over cells, of what passes through each
   cs_real_t force;         // the integral of the body force's size
   cs_real_t speed;         // this and the next five are the largest anywhere
-  cs_real_t boundary_speed, boundary_pressure, acceleration;
+  cs_real_t boundary_speed, boundary_pressure;
+  cs_real_t acceleration; // after the first time step, only the projection's, and only on an irregular mesh
   cs_real_t courant_rate; // the CFL number over dt
   cs_real_t frequency;    // of buoyancy
   cs_real_t driving, driving_change;

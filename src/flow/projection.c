@@ -2,6 +2,7 @@
 #include "base/timeline.h"
 #include "cellstride/cs_array.h"
 #include "flow/flow.h"
+#include "flow/gcr.h"
 #include "flow/projection_kernels.h"
 
 static const double STEP_TOLERANCE = 2e-3;  // of the divergence that a step starts from
@@ -13,8 +14,11 @@ static const double FLUX_TOLERANCE = 1e-10; // no divergence below this share of
 // can grow from step to step. A share keeps the second order.
 static const double IRREGULAR_PRESSURE_SHARE = 0.6;
 
-// On an irregular mesh a projection leaves a share of the cells' divergence to the next.
-enum { START_SWEEPS = 4 };
+// So a projection by the matrix leaves a share of the cells' divergence to the next. A thorough one iterates on the
+// operator, until this share is left: at the start, on a flat mesh, and after a step whose projection was violent.
+static const double STEP_REDUCTION = 0.1, START_REDUCTION = 0.01;
+static const double SEARCH_TOLERANCE = 0.2; // of the solve for each of its directions
+static const double VIOLENT = 0.05;         // a change of a cell's velocity, as a share of the greatest speed
 
 static projection_args_t arguments(const cs_flow_t *flow)
 {
@@ -56,29 +60,89 @@ cs_status_t cs_projection_assemble(cs_flow_t *flow, const cs_real_t *pseudo_rate
   return cs_solver_update(flow->pressure_solver);
 }
 
-static cs_status_t solve_potential(cs_flow_t *flow, double relative, double absolute, cs_convergence_t *convergence)
+static cs_tolerance_t tolerance_of(const cs_flow_t *flow, double relative, double absolute)
 {
-  const cs_tolerance_t tolerance = {.relative = fmin(relative * flow->tolerance_factor, 0.5),
-                                    .absolute = absolute * flow->tolerance_factor};
-  // The last step's potential is a good guess, worth two iterations.
-  const bool has_guess = !flow->steady && flow->steps > 0;
-  CS_TRY((has_guess ? cs_solver_run : cs_solver_run_from_zero)(flow->pressure_solver, tolerance, flow->shortfall,
-                                                               flow->potential, convergence));
-  flow->progress.pressure_iterations = convergence->iterations;
-  cs_timeline_turn(CS_TIME_CORRECTION);
-  return cs_grid_post(flow->grid, 1, flow->potential);
+  return (cs_tolerance_t){.relative = fmin(relative * flow->tolerance_factor, 0.5),
+                          .absolute = absolute * flow->tolerance_factor};
 }
 
-static cs_status_t project(cs_flow_t *flow, projection_args_t *args, double tolerance, cs_convergence_t *convergence)
+static cs_status_t solve_by_matrix(cs_flow_t *flow, cs_tolerance_t tolerance, cs_convergence_t *convergence)
+{
+  // The last step's potential is a good guess, worth two iterations.
+  const bool has_guess = !flow->steady && flow->steps > 0;
+  return (has_guess ? cs_solver_run : cs_solver_run_from_zero)(flow->pressure_solver, tolerance, flow->shortfall,
+                                                               flow->potential, convergence);
+}
+
+// The operator, for potentials that are zero at outlets.
+typedef struct {
+  cs_flow_t *flow;
+  projection_args_t args;
+} operator_t;
+
+static cs_status_t take_potential(operator_t *op, const cs_real_t values[])
+{
+  cs_flow_t *flow = op->flow;
+  op->args.potential.values = values;
+  op->args.potential.conditions.value = NULL;
+  CS_TRY(cs_grid_green_gauss(flow->grid, op->args.potential, NULL, 1, flow->work));
+  return cs_grid_post(flow->grid, 3, flow->work);
+}
+
+static cs_status_t apply_operator(void *context, const cs_real_t x[], cs_real_t image[])
+{
+  operator_t *op = context;
+  CS_TRY(take_potential(op, x));
+  op->args.shortfall = image;
+  return cs_grid_on_cells(op->flow->grid, &projection_apply_kernel, &op->args);
+}
+
+// Iterates on the operator, corrects the fluxes for what the matrix misses, and leaves the last digits to the matrix.
+static cs_status_t solve_thoroughly(cs_flow_t *flow, const projection_args_t *args, cs_tolerance_t tolerance,
+                                    double reduction, cs_convergence_t *convergence)
 {
   cs_grid_t *grid = flow->grid;
+  operator_t op = {flow, *args};
+  cs_gcr_t gcr = {grid, apply_operator, &op, flow->pressure_solver, tolerance_of(flow, SEARCH_TOLERANCE, 0), reduction};
+  gcr.tolerance.absolute = tolerance.absolute;
+  CS_SCRATCH(scratch, flow->stream);
+  cs_real_t *residual, *rest;
+  CS_NEW_COPY(&scratch, residual, grid->n_cells, flow->shortfall);
+  CS_NEW(&scratch, rest, grid->n_cells);
+  CS_TRY(cs_gcr_solve(&gcr, residual, flow->potential, convergence));
+  CS_TRY(cs_grid_post(grid, 1, flow->potential));
+  CS_TRY(take_potential(&op, flow->potential));
+  CS_TRY(cs_grid_on_faces(grid, &projection_correct_obliquely_kernel, &op.args));
+
+  cs_convergence_t last;
+  tolerance.absolute = fmax(tolerance.absolute, tolerance.relative * convergence->rhs_norm);
+  CS_TRY(cs_solver_run_from_zero(flow->pressure_solver, tolerance, residual, rest, &last));
+  convergence->iterations += last.iterations;
+  return CS_LAUNCH(flow->stream, projection_add, grid->n_cells, flow->potential, rest);
+}
+
+// reduction is 0 unless the projection is thorough.
+static cs_status_t project(cs_flow_t *flow, const projection_args_t *args, double relative, double reduction,
+                           cs_convergence_t *convergence)
+{
+  cs_grid_t *grid = flow->grid;
+  const cs_tolerance_t tolerance = tolerance_of(flow, relative, FLUX_TOLERANCE * flow->seen.flux_norm);
   CS_TRY(cs_grid_on_faces(grid, &projection_predict_flux_kernel, args));
   CS_TRY(cs_launch(flow->stream, &projection_shortfall_kernel, grid->n_cells, args, false));
-  CS_TRY(solve_potential(flow, tolerance, FLUX_TOLERANCE * flow->seen.flux_norm, convergence));
+  CS_TRY(args->corrected && reduction > 0 ? solve_thoroughly(flow, args, tolerance, reduction, convergence)
+                                          : solve_by_matrix(flow, tolerance, convergence));
+  flow->progress.pressure_iterations = convergence->iterations;
+  cs_timeline_turn(CS_TIME_CORRECTION);
+  CS_TRY(cs_grid_post(grid, 1, flow->potential));
   CS_TRY(cs_grid_green_gauss(grid, args->potential, NULL, 1, flow->work));
   CS_TRY(cs_grid_post(grid, 3, flow->work));
   CS_TRY(cs_grid_on_faces(grid, &projection_correct_flux_kernel, args));
   return cs_launch(flow->stream, &projection_correct_cells_kernel, grid->n_with_ghosts, args, false);
+}
+
+static bool was_violent(const cs_flow_t *flow)
+{
+  return flow->seen.acceleration * flow->progress.dt > VIOLENT * fmax(flow->seen.speed, flow->seen.boundary_speed);
 }
 
 cs_status_t cs_project(cs_flow_t *flow)
@@ -95,23 +159,19 @@ cs_status_t cs_project(cs_flow_t *flow)
   args.new_pressure = flow->pressure;
   cs_timeline_turn(CS_TIME_PRESSURE);
   cs_convergence_t convergence;
-  CS_TRY(project(flow, &args, flow->steady ? STEADY_TOLERANCE : STEP_TOLERANCE, &convergence));
+  CS_TRY(project(flow, &args, flow->steady ? STEADY_TOLERANCE : STEP_TOLERANCE,
+                 flow->grid->flat || was_violent(flow) ? STEP_REDUCTION : 0, &convergence));
   return cs_grid_post(flow->grid, 1, flow->pressure);
 }
 
 cs_status_t cs_projection_start(cs_flow_t *flow, double *imbalance)
 {
-  double divergence = 0;
   projection_args_t args = arguments(flow);
   cs_convergence_t convergence;
-  for (int sweeps_left = flow->grid->geometry.regular ? 0 : START_SWEEPS - 1; sweeps_left >= 0; sweeps_left--) {
-    CS_TRY(cs_carry_view(flow, &flow->velocity, false, &args.velocity));
-    CS_TRY(project(flow, &args, sweeps_left ? STEP_TOLERANCE : START_TOLERANCE, &convergence));
-    divergence = fmax(divergence, convergence.rhs_norm);
-    if (convergence.rhs_norm == 0)
-      break;
-  }
-  *imbalance = convergence.imbalance > FLUX_TOLERANCE * divergence ? convergence.imbalance : 0; // else round-off
+  CS_TRY(cs_carry_view(flow, &flow->velocity, false, &args.velocity));
+  CS_TRY(project(flow, &args, START_TOLERANCE, START_REDUCTION, &convergence));
+  const bool is_round_off = convergence.imbalance <= FLUX_TOLERANCE * convergence.rhs_norm;
+  *imbalance = is_round_off ? 0 : convergence.imbalance;
   return CS_OK;
 }
 
@@ -120,7 +180,7 @@ cs_status_t cs_projection_balance_pressure(cs_flow_t *flow)
   const projection_args_t args = arguments(flow);
   cs_convergence_t convergence;
   CS_TRY(cs_grid_on_cells(flow->grid, &projection_imbalance_kernel, &args));
-  CS_TRY(solve_potential(flow, START_TOLERANCE * 1e-3, 0, &convergence));
-  CS_TRY(cs_grid_deliver(flow->grid));
+  CS_TRY(solve_by_matrix(flow, tolerance_of(flow, START_TOLERANCE * 1e-3, 0), &convergence));
+  CS_TRY(cs_grid_exchange(flow->grid, 1, flow->potential));
   return cs_array_copy(flow->stream, flow->grid->n_with_ghosts, flow->potential, flow->pressure);
 }

@@ -42,11 +42,23 @@ CS_INLINE cs_real_t scalar_rise(const projection_args_t *a, cs_face_t f, const c
   return rise[0];
 }
 
+// The other cell's share in a flux. On an irregular mesh the nearer cell has the smaller one, as it has of the volume
+// between them. Divergence is then the transpose of the gradient, and a sliver's velocity cannot drive its neighbours.
+CS_INLINE cs_real_t flux_share(const cs_geometry_t *g, cs_face_t f, bool corrected)
+{
+  return corrected ? 1 - cs_face_share(g, f) : cs_face_share(g, f);
+}
+
+CS_INLINE vec_t flux_mix(const cs_geometry_t *g, cs_face_t f, bool corrected, const cs_real_t vectors[])
+{
+  return vec_mix(vec_load(vectors, f.cell), vec_load(vectors, f.other), flux_share(g, f, corrected));
+}
+
 // The flux of a gradient by its cells' vectors, measured along the line between them.
 CS_INLINE cs_real_t wide_flux(const projection_args_t *a, cs_face_t f, bool corrected, const cs_real_t vectors[])
 {
   const cs_geometry_t *g = &a->geometry;
-  return vec_dot(cs_face_mix_vec(g, f, vectors),
+  return vec_dot(flux_mix(g, f, corrected, vectors),
                  corrected ? vec_scale(g->conductance[f.id], cs_to_other(g, f)) : cs_face_area(g, f));
 }
 
@@ -66,7 +78,7 @@ CS_KERNEL(projection_assemble, projection_args_t, a, cell)
 CS_INLINE cs_real_t skew_flux(const projection_args_t *a, cs_face_t f, vec_t velocity)
 {
   const cs_geometry_t *g = &a->geometry;
-  const vec_t skew = cs_face_skew(g, f), d = cs_to_other(g, f);
+  const vec_t d = cs_to_other(g, f), skew = vec_add(cs_to_face(g, f), -flux_share(g, f, true), d);
   const cs_real_t resolved = 30 * a->viscosity * 30 * a->viscosity;
   CS_LOCAL(here, &a->velocity, CS_CORRECTED + 3, f.cell);
   CS_LOCAL_BEYOND(there, &here, f);
@@ -84,15 +96,17 @@ CS_KERNEL_FOR(projection_predict_flux, projection_args_t, a, face, corrected, 0,
   const cs_geometry_t *g = &a->geometry;
   const cs_face_t f = cs_face_at(g, face);
   cs_real_t velocity[3], defect = 0;
-  if (corrected && f.boundary >= 0)
-    cs_face_values(g, f, &a->velocity, CS_CORRECTED + 3, velocity);
-  else
+  if (!corrected) {
     cs_face_values(g, f, &a->velocity, 3, velocity);
-  if (corrected && f.boundary < 0)
+  } else if (f.boundary >= 0) {
+    cs_face_values(g, f, &a->velocity, CS_CORRECTED + 3, velocity);
+  } else {
+    vec_put(velocity, 0, flux_mix(g, f, true, a->velocity.values));
     defect = skew_flux(a, f, vec_load(velocity, 0));
+  }
   if (a->acceleration && feels_pressure(a, f)) {
-    const cs_real_t rate = a->pseudo_rate ? 1 / face_mobility(a, f) : a->rate,
-                    stiffness = cs_face_mix(g, f, a->stiffness);
+    const cs_real_t rate = a->pseudo_rate ? 1 / face_mobility(a, f) : a->rate, own = a->stiffness[f.cell],
+                    stiffness = fma(flux_share(g, f, corrected), a->stiffness[f.other] - own, own);
     const cs_real_t excess = -g->conductance[face] * scalar_rise(a, f, &a->pressure, a->lift) / a->density -
                              wide_flux(a, f, corrected, a->acceleration);
     cs_real_t rest = a->defect[face];
@@ -139,6 +153,45 @@ CS_KERNEL(projection_imbalance, projection_args_t, a, cell)
   CS_FOR_FACES(&a->geometry, cell, f)
     sum += face_coefficient(a, f) * scalar_rise(a, f, &a->pressure, a->lift);
   a->shortfall[cell] = sum;
+}
+
+// What the matrix misses of the flux that the potential takes from the cells' velocities and the face's defect.
+CS_INLINE cs_real_t oblique_flux(const projection_args_t *a, cs_face_t f, cs_real_t rise)
+{
+  const cs_geometry_t *g = &a->geometry;
+  const cs_real_t *gradient = a->potential.gradient;
+  return face_mobility(a, f) *
+         ((g->conductance[f.id] - g->implicit_conductance[f.id]) * rise - wide_flux(a, f, true, gradient) +
+          vec_dot(flux_mix(g, f, true, gradient), cs_face_area(g, f)));
+}
+
+// The net outflow that the potential takes away: minus the matrix's product, with the part that it misses.
+CS_KERNEL(projection_apply, projection_args_t, a, cell)
+{
+  cs_real_t sum = 0;
+  CS_FOR_FACES(&a->geometry, cell, f)
+    if (feels_pressure(a, f)) {
+      const cs_real_t rise = scalar_rise(a, f, &a->potential, NULL);
+      sum += face_coefficient(a, f) * rise + oblique_flux(a, f, rise);
+    }
+  a->shortfall[cell] = sum;
+}
+
+CS_KERNEL(projection_correct_obliquely, projection_args_t, a, face)
+{
+  const cs_face_t f = cs_face_at(&a->geometry, face);
+  if (feels_pressure(a, f))
+    a->flux[face] -= oblique_flux(a, f, scalar_rise(a, f, &a->potential, NULL));
+}
+
+typedef struct {
+  cs_real_t *sum;
+  const cs_real_t *term;
+} projection_add_args_t;
+
+CS_KERNEL(projection_add, projection_add_args_t, a, cell)
+{
+  a->sum[cell] += a->term[cell];
 }
 
 CS_KERNEL_FOR(projection_correct_flux, projection_args_t, a, face, corrected, 0, 1)
