@@ -4,6 +4,7 @@ import json
 import os
 import pathlib
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -75,6 +76,14 @@ class CaseTest(unittest.TestCase):
 
     def history(self, out='results'):
         return read_csv(self.folder / out / 'history.csv')
+
+    def checkpointed(self, name, out='results'):
+        """The values of a part that has an element for each cell."""
+        data = (self.folder / out / 'checkpoint.bin').read_bytes()
+        n_parts, _, n_cells = struct.unpack_from('<IIQ', data, 16)
+        entries = struct.iter_unpack('<108sIIIQ', data[80:80 + 128 * n_parts])
+        stride, offset = {entry[0].rstrip(b'\0').decode(): entry[2::2] for entry in entries}[name]
+        return struct.unpack_from(f'<{n_cells * stride}d', data, offset)
 
     def shared(self, name):
         if not (SHARED / name).exists():

@@ -1,6 +1,5 @@
 """Flows on meshes that other people made, and on more ranks than cells."""
 import math
-import struct
 
 import cases
 
@@ -32,14 +31,6 @@ class Meshes(cases.CaseTest):
         self.assertLess(math.dist(one['forces']['ymax'], many['forces']['ymax']), 1e-10)
         for name in 'field velocity', 'field pressure':
             self.assertLess(math.dist(self.checkpointed(name, 'one'), self.checkpointed(name, 'many')), 1e-10)
-
-    def checkpointed(self, name, out):
-        """The values of a part that has an element for each cell."""
-        data = (self.folder / out / 'checkpoint.bin').read_bytes()
-        n_parts, _, n_cells = struct.unpack_from('<IIQ', data, 16)
-        entries = struct.iter_unpack('<108sIIIQ', data[80:80 + 128 * n_parts])
-        stride, offset = {entry[0].rstrip(b'\0').decode(): entry[2::2] for entry in entries}[name]
-        return struct.unpack_from(f'<{n_cells * stride}d', data, offset)
 
 
 if __name__ == '__main__':

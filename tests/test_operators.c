@@ -139,9 +139,9 @@ static void check_inside(setting_t *s, int stride)
   const int64_t n = (int64_t)s->n_cells * 3 * stride;
   double *zeros;
   OK(cs_arena_new_zero(&s->device, s->n_faces, sizeof *zeros, &zeros));
-  OK(cs_grid_green_gauss(s->grid, s->field, NULL, 1, s->result));
+  OK(cs_grid_green_gauss(s->grid, s->field, NULL, 1, NULL, s->result));
   const double *apart = fetch(&s->host, s->result, n);
-  OK(cs_grid_green_gauss(s->grid, s->field, zeros, 1, s->result));
+  OK(cs_grid_green_gauss(s->grid, s->field, zeros, 1, NULL, s->result));
   const double *together = fetch(&s->host, s->result, n);
   int64_t n_different = 0;
   for (int64_t i = 0; i < n; i++)

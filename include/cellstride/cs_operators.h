@@ -54,8 +54,9 @@ typedef struct {
 typedef enum {
   CS_GRADIENT_GREEN_GAUSS, /**< conservative; takes a least-squares pass first unless the mesh is regular */
   CS_GRADIENT_LEAST_SQUARES,
-  /** The one to correct convection and diffusion with: least squares, averaged over a cell's neighbours, for the four
-      of a tetrahedron are too few to be stable. On a regular mesh it is Green-Gauss. */
+  /** The one to correct convection and diffusion with: least squares, averaged over the volume of a cell and its
+      neighbours, for the four of a tetrahedron are too few to be stable; twice over, if the mesh has flat cells. On a
+      regular mesh it is Green-Gauss. */
   CS_GRADIENT_WIDE
 } cs_gradient_method_t;
 

@@ -198,8 +198,12 @@ CS_INLINE void cs_solve_gradient(sym_t m, int stride, cs_real_t gradient[])
     vec_put(gradient, k, vec_scale(scale, sym_times(adjugate, vec_load(gradient, k))));
 }
 
-// Below this determinant of the sum of d d' / |d|^2, which is 8 in a cube, neighbours are too flat to extrapolate from.
-#define CS_FLAT_STENCIL 0.3
+// Whether a fit with this spread is too unsure of the slope along a way to extrapolate there. Its variance is 1 at the
+// side of a box, and 3 at that of a regular tetrahedron.
+CS_INLINE bool cs_is_unsure(sym_t spread, vec_t way)
+{
+  return vec_dot(way, sym_times(sym_adjugate(spread), way)) >= 9 * sym_determinant(spread) * vec_dot(way, way);
+}
 
 // Adds a rise over the way d to the normal equations, whose right-hand sides are in the gradient.
 CS_INLINE void cs_fit(vec_t d, cs_real_t squared, const cs_real_t rise[], sym_t *spread, cs_local_t *here)
@@ -231,9 +235,10 @@ CS_INLINE void cs_least_squares(const cs_geometry_t *g, cs_index_t cell, const c
     }
     cs_fit(d, vec_dot(d, d), rise, &spread, here);
   }
-  if (any_free && sym_determinant(spread) < CS_FLAT_STENCIL)
+  if (any_free)
     CS_FOR_FACES(g, cell, f)
-      if (f.boundary >= 0 && cs_rim_kind(&field->conditions, f) == CS_FACE_FREE)
+      if (f.boundary >= 0 && cs_rim_kind(&field->conditions, f) == CS_FACE_FREE &&
+          cs_is_unsure(spread, cs_face_area(g, f)))
         spread = sym_add(spread, 1 / vec_dot(cs_face_area(g, f), cs_face_area(g, f)), cs_face_area(g, f));
   cs_solve_gradient(spread, stride, here->gradient);
   here->sloped = here->corrected = true;

@@ -19,7 +19,9 @@ static cs_status_t widen(cs_grid_t *grid, cs_field_t field, cs_real_t gradient[]
 }
 
 // On an irregular mesh, gives the field its least-squares gradient, widened so often, for a last pass to build on.
-static cs_status_t first_passes(cs_grid_t *grid, cs_field_t *field, const cs_real_t *lift, int n_widenings)
+// That goes in kept, unless it is NULL.
+static cs_status_t first_passes(cs_grid_t *grid, cs_field_t *field, const cs_real_t *lift, int n_widenings,
+                                cs_real_t kept[])
 {
   field->gradient = NULL;
   if (grid->geometry.regular)
@@ -33,7 +35,9 @@ static cs_status_t first_passes(cs_grid_t *grid, cs_field_t *field, const cs_rea
     grid->n_first_derivatives = needed;
   }
   for (int pass = 0; pass <= n_widenings; pass++) {
-    cs_real_t *gradient = grid->first_gradients + (cs_index_t)grid->n_with_ghosts * width * (pass % 2);
+    cs_real_t *gradient = kept && pass == n_widenings
+                              ? kept
+                              : grid->first_gradients + (cs_index_t)grid->n_with_ghosts * width * (pass % 2);
     CS_TRY(pass == 0 ? least_squares(grid, field, lift, gradient) : widen(grid, *field, gradient));
     CS_TRY(cs_grid_post(grid, width, gradient));
     field->gradient = gradient;
@@ -42,25 +46,25 @@ static cs_status_t first_passes(cs_grid_t *grid, cs_field_t *field, const cs_rea
 }
 
 static cs_status_t green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,
-                               int n_widenings, cs_real_t gradient[])
+                               cs_real_t gradient[])
 {
-  CS_TRY(first_passes(grid, &field, lift, n_widenings));
   const gradient_args_t args = {
       cs_grid_form(grid, &field, false), grid->geometry, field, lift, scale, .gradient = gradient};
   return cs_grid_on_parts(grid, &gradient_green_gauss_kernel, args.form, &args);
 }
 
 cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,
-                                cs_real_t gradient[])
+                                cs_real_t wide[], cs_real_t gradient[])
 {
-  return green_gauss(grid, field, lift, scale, grid->n_widenings, gradient);
+  CS_TRY(first_passes(grid, &field, lift, grid->n_widenings, wide));
+  return green_gauss(grid, field, lift, scale, gradient);
 }
 
 static cs_status_t wide_gradient(cs_grid_t *grid, cs_field_t field, cs_real_t gradient[])
 {
   if (grid->geometry.regular)
-    return green_gauss(grid, field, NULL, 1, 0, gradient);
-  CS_TRY(first_passes(grid, &field, NULL, grid->n_widenings - 1));
+    return green_gauss(grid, field, NULL, 1, gradient);
+  CS_TRY(first_passes(grid, &field, NULL, grid->n_widenings - 1, NULL));
   return widen(grid, field, gradient);
 }
 
@@ -79,7 +83,8 @@ static cs_status_t compute(cs_grid_t *grid, cs_gradient_method_t method, int str
   CS_TRY(take_field(grid, stride, field, conditions, gradient, &whole));
   switch (method) {
   case CS_GRADIENT_GREEN_GAUSS:
-    return green_gauss(grid, whole, NULL, 1, 0, gradient);
+    CS_TRY(first_passes(grid, &whole, NULL, 0, NULL));
+    return green_gauss(grid, whole, NULL, 1, gradient);
   case CS_GRADIENT_LEAST_SQUARES:
     return least_squares(grid, &whole, NULL, gradient);
   case CS_GRADIENT_WIDE:

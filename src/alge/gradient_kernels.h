@@ -108,11 +108,51 @@ CS_KERNEL_FOR(gradient_green_gauss, gradient_args_t, a, cell, form, CS_STRIDES(0
   cs_store(a->gradient, here.index, 3 * CS_PART_STRIDE(form), gradient);
 }
 
+// Barth and Jespersen's limiter of a cell's gradient. If the terms have a flux, it is TVD's: it looks a whole cell
+// away, and acts only as far as the scheme does. shares gets what it would leave of each component.
+CS_INLINE void limit_gradient(const cs_geometry_t *g, cs_index_t cell, cs_local_t *here, const cs_terms_t *terms,
+                              cs_limits_t limits, cs_real_t shares[])
+{
+  cs_local_t flat = *here; // the boundary's values must not depend on the gradient
+  flat.sloped = flat.corrected = false;
+  cs_real_t allowed[CS_MAX_STRIDE][2] = {{0}}, reached[CS_MAX_STRIDE][2] = {{0}}; // the lowest rise, and the highest
+  cs_real_t strength = terms->flux ? 0 : 1;
+  CS_FOR_FACES(g, cell, f) {
+    cs_real_t rise[CS_MAX_STRIDE];
+    vec_t reach;
+    if (f.boundary < 0) {
+      cs_rise_inside(f, &flat, NULL, rise);
+      reach = cs_to_face(g, f);
+      if (terms->flux && strength < 1)
+        strength = cs_max(strength, cs_scheme_share(terms, cs_passage(g, f, terms)));
+    } else {
+      cs_rise_to_rim(g, f, &flat, NULL, rise);
+      reach = cs_to_face(g, f);
+    }
+    CS_FOR_COMPONENTS(here->stride, k) {
+      const cs_real_t along = vec_dot(vec_load(here->gradient, k), reach);
+      allowed[k][0] = cs_min(allowed[k][0], rise[k]);
+      allowed[k][1] = cs_max(allowed[k][1], rise[k]);
+      reached[k][0] = cs_min(reached[k][0], along);
+      reached[k][1] = cs_max(reached[k][1], along);
+    }
+  }
+  CS_FOR_COMPONENTS(here->stride, k) {
+    shares[k] = limits.shares && limits.only_tighten ? limits.shares[here->index * here->stride + k] : 1;
+    CS_FOR_COMPONENTS(2, side) {
+      const cs_real_t change = (terms->flux ? 2 : 1) * fabs(reached[k][side]), room = fabs(allowed[k][side]);
+      if (shares[k] * change > room)
+        shares[k] = room / change;
+    }
+    vec_put(here->gradient, k, vec_scale(1 - strength + strength * shares[k], vec_load(here->gradient, k)));
+  }
+}
+
 CS_KERNEL_FOR(gradient_limit, gradient_args_t, a, cell, form, CS_STRIDES(CS_SLOPED))
 {
   CS_LOCAL_PART(here, &a->field, form, cell);
   cs_real_t shares[CS_MAX_STRIDE];
-  cs_limit(&a->geometry, cell, &here, &a->terms, a->limits, shares);
+  limit_gradient(&a->geometry, cell, &here, &a->terms, a->limits, shares);
   if (a->limits.shares)
     cs_store_own(a->limits.shares, here.index, CS_PART_STRIDE(form), shares);
   cs_store(a->gradient, here.index, 3 * CS_PART_STRIDE(form), here.gradient);

@@ -122,7 +122,8 @@ static cs_status_t measure_faces(cs_grid_t *grid)
   a.geometry = *g;
   CS_TRY(cs_launch(grid->stream, &grid_shapes_kernel, grid->n_cells, &a, true));
   CS_TRY(cs_grid_take_totals(grid, 2, totals));
-  grid->flat = totals[0] > FLAT;
+  grid->flatness = totals[0];
+  grid->flat = grid->flatness > FLAT;
   grid->n_widenings = grid->flat || totals[1] > ASKEW ? 2 : 1;
   return CS_OK;
 }
@@ -170,6 +171,7 @@ static cs_status_t create(const cs_mesh_t *mesh, cs_stream_t *stream, cs_grid_t 
                       .stream = stream,
                       .arena = {.stream = stream},
                       .pinned = {.stream = stream, .pinned = true},
+                      .flatness = 1,
                       .n_cells = mesh->n_cells,
                       .n_with_ghosts = mesh->n_cells + mesh->n_ghosts,
                       .n_faces = mesh->n_faces,

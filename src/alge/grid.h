@@ -16,7 +16,8 @@ struct cs_grid {
   cs_real_t volume;                 // of all ranks' cells
   cs_real_t least_size;             // of a cell: its volume over its largest face
   cs_real_t length;                 // the hydraulic diameter, or the diagonal if that is less
-  bool flat;                        // its faces are so oblique, on the whole, that matrices are a poor guide
+  cs_real_t flatness;               // how much too stiff oblique faces make a matrix, on the whole: 1 or more
+  bool flat;                        // so much that it is a poor guide
   int n_widenings;                  // of the wide gradient: two where faces would magnify its noise
   const cs_lnum_t **boundary_faces; // the mesh's lists
   unsigned char *all_free;          // a kind for each boundary face
@@ -54,9 +55,9 @@ cs_status_t cs_grid_check_arrays(const cs_grid_t *grid, const void *output, cons
 int cs_grid_form(const cs_grid_t *grid, const cs_field_t *field, bool follows_slope);
 
 // The Green-Gauss gradient of a field, times scale, and without the lift of field.h. It is corrected with the wide
-// gradient, which keeps a projection stable. Collective.
+// gradient, which keeps a projection stable; on an irregular mesh that is left in wide, unless it is NULL. Collective.
 cs_status_t cs_grid_green_gauss(cs_grid_t *grid, cs_field_t field, const cs_real_t *lift, cs_real_t scale,
-                                cs_real_t gradient[]);
+                                cs_real_t wide[], cs_real_t gradient[]);
 
 // cs_limit_gradient; if the terms have a flux, only as far as convection outweighs their diffusion.
 cs_status_t cs_grid_limit(cs_grid_t *grid, cs_field_t field, const cs_terms_t *terms, cs_limits_t limits,

@@ -30,12 +30,15 @@ CS_INLINE cs_passage_t cs_passage(const cs_geometry_t *g, cs_face_t f, const cs_
   return p;
 }
 
-// How far an interior face's value moves from the centred one towards the scheme's own, from 0 to 1.
-CS_INLINE cs_real_t cs_scheme_share(cs_convection_t scheme, cs_passage_t p)
+// How far an interior face's value moves from the centred one towards the scheme's own, from 0 to 1: just so far that
+// the centred part cancels the diffusion. In a time step TVD goes further, for a scalar that flows in with no value
+// given has nothing else to damp it. In a steady flow that would dither.
+CS_INLINE cs_real_t cs_scheme_share(const cs_terms_t *terms, cs_passage_t p)
 {
-  if (scheme < CS_CONVECTION_BLENDED)
-    return scheme > CS_CONVECTION_CENTRED ? 1 : 0;
-  return p.upwinding > p.diffusion ? 1 - p.diffusion / p.upwinding : 0;
+  if (terms->convection < CS_CONVECTION_BLENDED)
+    return terms->convection > CS_CONVECTION_CENTRED ? 1 : 0;
+  const cs_real_t centred = p.upwinding > p.diffusion ? p.diffusion / p.upwinding : 1;
+  return 1 - (terms->convection == CS_CONVECTION_TVD && terms->rate > 0 ? centred * centred : centred);
 }
 
 CS_INLINE cs_real_t cs_between(cs_real_t value, cs_real_t a, cs_real_t b)
@@ -97,7 +100,7 @@ CS_INLINE cs_passage_t cs_pass_inside(const cs_geometry_t *g, cs_face_t f, const
     if (cs_diffuses(terms))
       gain[k] = fma(p.diffusion, rise[k], slants ? gain[k] + vec_dot(slope, oblique) : gain[k]);
   }
-  const cs_real_t biased = cs_scheme_share(scheme, p);
+  const cs_real_t biased = cs_scheme_share(terms, p);
   if (biased > 0)
     CS_FOR_COMPONENTS(here->stride, k)
       to_face[k] += biased * (cs_scheme_rise(here->sloped ? scheme : CS_CONVECTION_UPWIND, here->corrected, rise[k],
@@ -127,43 +130,3 @@ typedef struct {
   cs_real_t *shares;
   bool only_tighten;
 } cs_limits_t;
-
-// Barth and Jespersen's limiter of a cell's gradient. If the terms have a flux, it is TVD's: it looks a whole cell
-// away, and acts only as far as the scheme does. shares gets what it would leave of each component.
-CS_INLINE void cs_limit(const cs_geometry_t *g, cs_index_t cell, cs_local_t *here, const cs_terms_t *terms,
-                        cs_limits_t limits, cs_real_t shares[])
-{
-  cs_local_t flat = *here; // the boundary's values must not depend on the gradient
-  flat.sloped = flat.corrected = false;
-  cs_real_t allowed[CS_MAX_STRIDE][2] = {{0}}, reached[CS_MAX_STRIDE][2] = {{0}}; // the lowest rise, and the highest
-  cs_real_t strength = terms->flux ? 0 : 1;
-  CS_FOR_FACES(g, cell, f) {
-    cs_real_t rise[CS_MAX_STRIDE];
-    vec_t reach;
-    if (f.boundary < 0) {
-      cs_rise_inside(f, &flat, NULL, rise);
-      reach = cs_to_face(g, f);
-      if (terms->flux && strength < 1)
-        strength = cs_max(strength, cs_scheme_share(terms->convection, cs_passage(g, f, terms)));
-    } else {
-      cs_rise_to_rim(g, f, &flat, NULL, rise);
-      reach = cs_to_face(g, f);
-    }
-    CS_FOR_COMPONENTS(here->stride, k) {
-      const cs_real_t along = vec_dot(vec_load(here->gradient, k), reach);
-      allowed[k][0] = cs_min(allowed[k][0], rise[k]);
-      allowed[k][1] = cs_max(allowed[k][1], rise[k]);
-      reached[k][0] = cs_min(reached[k][0], along);
-      reached[k][1] = cs_max(reached[k][1], along);
-    }
-  }
-  CS_FOR_COMPONENTS(here->stride, k) {
-    shares[k] = limits.shares && limits.only_tighten ? limits.shares[here->index * here->stride + k] : 1;
-    CS_FOR_COMPONENTS(2, side) {
-      const cs_real_t change = (terms->flux ? 2 : 1) * fabs(reached[k][side]), room = fabs(allowed[k][side]);
-      if (shares[k] * change > room)
-        shares[k] = room / change;
-    }
-    vec_put(here->gradient, k, vec_scale(1 - strength + strength * shares[k], vec_load(here->gradient, k)));
-  }
-}

@@ -66,7 +66,7 @@ CS_INLINE cs_real_t transport_coupling(const transport_args_t *a, cs_face_t f, c
   const cs_real_t strength = scheme == CS_CONVECTION_BLENDED            ? (irregular && a->terms.cell_rate ? 1.5 : 0.5)
                              : scheme == CS_CONVECTION_TVD && irregular ? 2
                                                                         : 1;
-  cs_real_t added = strength * cs_scheme_share(scheme, p) * p.upwinding;
+  cs_real_t added = strength * cs_scheme_share(&a->terms, p) * p.upwinding;
   const cs_real_t lacking = p.upwinding - diffusion;
   if (lacking - inertia / 2 > added)
     added = cs_max(added, lacking - cs_max(inertia, transport_inertia(a, f.other)) / 2);

@@ -80,6 +80,10 @@ cs_status_t cs_carry_view(cs_flow_t *flow, const cs_carried_t *carried, bool wan
   const cs_terms_t terms = terms_of(flow, carried);
   if (limited)
     CS_TRY(cs_grid_limit(flow->grid, *field, &terms, carried->limits, carried->gradient));
+
+  // Where an eddy viscosity jumps, the corrections for flat cells would make peaks, which feed it in turn.
+  if (flow->grid->flat && carried->face_diffusivity && !carried->positive)
+    CS_TRY(cs_grid_limit(flow->grid, *field, &(cs_terms_t){0}, (cs_limits_t){0}, carried->gradient));
   if (carried->positive)
     CS_TRY(CS_LAUNCH(flow->stream, keep_positive, flow->grid->n_cells, flow->grid->geometry, carried->values,
                      carried->gradient));
@@ -111,16 +115,26 @@ cs_status_t cs_carry_solve(cs_flow_t *flow, cs_carried_t *carried)
   return flow->steady ? cs_steady_note_residual(flow, carried, equation->imbalance) : CS_OK;
 }
 
-// Linear upwind and TVD are too far from their upwind matrix for one sweep from an extrapolated field to be stable.
+// Linear upwind and TVD are too far from their upwind matrix for one sweep from an extrapolated field to be stable, and
+// so is diffusion through flat cells.
+static int n_sweeps_for(const cs_flow_t *flow, const cs_carried_t *carried)
+{
+  if (flow->steady)
+    return 1;
+  if (flow->grid->flat)
+    return 4;
+  return carried->convection == CS_CONVECTION_LINEAR_UPWIND || carried->convection == CS_CONVECTION_TVD ? 2 : 1;
+}
+
 static cs_status_t sweep(cs_flow_t *flow, cs_carried_t *carried, cs_field_t field)
 {
-  CS_TRY(cs_carry_assemble(flow, carried, &field));
-  CS_TRY(cs_carry_solve(flow, carried));
-  if (flow->steady || (carried->convection != CS_CONVECTION_LINEAR_UPWIND && carried->convection != CS_CONVECTION_TVD))
-    return CS_OK;
-  CS_TRY(cs_carry_view(flow, carried, false, &field));
-  CS_TRY(cs_carry_assemble(flow, carried, &field));
-  return cs_carry_solve(flow, carried);
+  for (int n_left = n_sweeps_for(flow, carried) - 1; n_left >= 0; n_left--) {
+    CS_TRY(cs_carry_assemble(flow, carried, &field));
+    CS_TRY(cs_carry_solve(flow, carried));
+    if (n_left > 0)
+      CS_TRY(cs_carry_view(flow, carried, false, &field));
+  }
+  return CS_OK;
 }
 
 cs_status_t cs_carry_scalars(cs_flow_t *flow)

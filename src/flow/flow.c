@@ -92,6 +92,17 @@ static cs_status_t adopt_setup(cs_flow_t *flow, const cs_flow_setup_t *setup)
   return CS_OK;
 }
 
+// On a regular mesh a gradient is needed only for a moment, if at all.
+static cs_status_t share_gradient(cs_flow_t *flow, const cs_flow_setup_t *setup)
+{
+  const bool for_velocity = setup->model != CS_LAMINAR || cs_scheme_needs_gradient(flow->velocity.convection);
+  if (for_velocity || flow->n_scalars > 0)
+    CS_NEW(&flow->arena, flow->velocity.gradient, (for_velocity ? 9 : 3) * (cs_index_t)flow->grid->n_with_ghosts);
+  for (int s = 0; s < flow->n_scalars; s++)
+    flow->scalars[s].gradient = flow->velocity.gradient;
+  return CS_OK;
+}
+
 static cs_status_t allocate_work(cs_flow_t *flow, const cs_flow_setup_t *setup)
 {
   cs_grid_t *grid = flow->grid;
@@ -105,13 +116,8 @@ static cs_status_t allocate_work(cs_flow_t *flow, const cs_flow_setup_t *setup)
   CS_NEW(arena, flow->shortfall, n);
   CS_NEW(arena, flow->work, 3 * n);
   flow->velocity.source = flow->acceleration;
-  const bool for_velocity =
-      setup->model != CS_LAMINAR || !grid->geometry.regular || cs_scheme_needs_gradient(flow->velocity.convection);
-  if (for_velocity || flow->n_scalars > 0)
-    CS_NEW(arena, flow->gradient, (for_velocity ? 9 : 3) * n);
-  flow->velocity.gradient = flow->gradient;
-  for (int s = 0; s < flow->n_scalars; s++)
-    flow->scalars[s].gradient = flow->gradient;
+  if (grid->geometry.regular)
+    CS_TRY(share_gradient(flow, setup));
   if (flow->buoyant || vec_norm(flow->bulk_velocity) > 0 || !cs_values_are_zero(3, setup->source)) {
     CS_NEW(arena, flow->force, 3 * n);
     CS_NEW(arena, flow->lift, grid->n_faces);

@@ -60,8 +60,8 @@ struct cs_flow {
   cs_graph_t formula_graph;
   bool formulas_change, outlets_change; // with time
 
-  cs_real_t *pressure;
-  cs_real_t *source; // of momentum; or NULL
+  cs_real_t *pressure, *pressure_gradient; // the second corrects for an irregular mesh; else it is NULL
+  cs_real_t *source;                       // of momentum; or NULL
   cs_conditions_t pressure_conditions;
   cs_real_t *force, *lift; // the body force per mass, and the rise of pressure across each face that would balance it;
                            // NULL without one
@@ -79,7 +79,7 @@ struct cs_flow {
   cs_conditions_t potential_conditions;
   cs_real_t *potential, *shortfall;
 
-  cs_real_t *work, *gradient; // 3 and 9 a cell, with ghosts; the second is NULL where nothing needs it
+  cs_real_t *work; // 3 a cell, with ghosts
 
   struct cs_stretch *stretches; // of boundaries, and their totals: pinned, once they are first measured
   cs_real_t *stretch_totals;
@@ -115,7 +115,8 @@ cs_status_t cs_boundaries_settle(cs_flow_t *flow);
 cs_status_t cs_boundaries_check_inflow(const cs_flow_t *flow, bool trapped);
 
 // momentum.c
-cs_status_t cs_flow_update_forces(cs_flow_t *flow);
+cs_status_t cs_flow_sum_body_force(cs_flow_t *flow);
+cs_status_t cs_flow_update_forces(cs_flow_t *flow); // that, and the acceleration
 cs_status_t cs_flow_hold_bulk_velocity(cs_flow_t *flow);
 
 // A field's rates, as the flow's struct describes those of its velocity. Either array may be NULL.

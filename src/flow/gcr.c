@@ -4,7 +4,7 @@
 #include "flow/gcr_kernels.h"
 
 // Flat cells need a long memory: with four directions, those 40 times as long as thick stall.
-enum { MAX_DIRECTIONS = 40, MAX_ITERATIONS = 10 * MAX_DIRECTIONS };
+enum { MAX_DIRECTIONS = 100, MAX_ITERATIONS = 5 * MAX_DIRECTIONS };
 
 static cs_status_t remove_direction(const cs_grid_t *grid, gcr_pair_t pair, gcr_pair_t direction, cs_real_t *overlap)
 {

@@ -8,18 +8,18 @@ enum { N_CUTS = 2048 };
 
 static measure_args_t arguments(const cs_flow_t *flow, const cs_carried_t *carried, cs_real_t result[])
 {
-  return (measure_args_t){.geometry = flow->grid->geometry,
-                          .field = cs_carried_field(carried),
-                          .pressure = cs_pressure_field(flow),
-                          .terms = {.flux = flow->flux,
-                                    .convection = carried->convection,
-                                    .diffusivity = carried->diffusivity,
-                                    .face_diffusivity = carried->face_diffusivity},
-                          .limits = carried->limits,
-                          .lift = flow->lift,
-                          .type = flow->boundary_types,
-                          .density = flow->density,
-                          .result = result};
+  cs_field_t field = cs_carried_field(carried), pressure = cs_pressure_field(flow);
+  field.gradient = flow->grid->geometry.regular ? NULL : carried->gradient;
+  pressure.gradient = flow->pressure_gradient;
+  return (measure_args_t){
+      .geometry = flow->grid->geometry,
+      .field = field,
+      .pressure = pressure,
+      .terms = {.flux = flow->flux, .diffusivity = carried->diffusivity, .face_diffusivity = carried->face_diffusivity},
+      .lift = flow->lift,
+      .type = flow->boundary_types,
+      .density = flow->density,
+      .result = result};
 }
 
 static int cut_into_stretches(cs_flow_t *flow, const bool wanted[])

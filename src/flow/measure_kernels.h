@@ -23,7 +23,6 @@ typedef struct {
   const cs_stretch_t *stretches;
   cs_field_t field, pressure;
   cs_terms_t terms;
-  cs_limits_t limits;
   const cs_real_t *lift;
   const unsigned char *type; // of boundary faces
   cs_real_t density, floor;
@@ -32,15 +31,15 @@ typedef struct {
   int n_totals; // of each team
 } measure_args_t;
 
+// By the gradient that the equations took, if the field has it.
 CS_INLINE cs_rim_t measure_rim(const measure_args_t *a, cs_face_t f, const cs_field_t *field, int stride,
                                const cs_real_t *lift)
 {
   cs_local_t here;
-  cs_least_squares(&a->geometry, f.cell, field, stride, lift, &here);
-  if (field == &a->field && a->terms.convection == CS_CONVECTION_TVD && !a->geometry.regular) {
-    cs_real_t shares[CS_MAX_STRIDE];
-    cs_limit(&a->geometry, f.cell, &here, &a->terms, a->limits, shares);
-  }
+  if (field->gradient)
+    cs_localize(field, CS_CORRECTED + stride, 1, f.cell, &here);
+  else
+    cs_least_squares(&a->geometry, f.cell, field, stride, lift, &here);
   return cs_rim(&a->geometry, f, &here);
 }
 

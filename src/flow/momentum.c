@@ -8,9 +8,11 @@ static vec_t driving_direction(const cs_flow_t *flow)
   return vec_scale(speed > 0 ? 1 / speed : 0, flow->bulk_velocity);
 }
 
-static cs_status_t sum_body_force(cs_flow_t *flow)
+cs_status_t cs_flow_sum_body_force(cs_flow_t *flow)
 {
   cs_grid_t *grid = flow->grid;
+  if (!flow->force)
+    return CS_OK;
   CS_TRY(CS_LAUNCH(flow->stream, force_start, grid->n_cells, .force = flow->force, .source = flow->source,
                    .direction = driving_direction(flow), .monitor = flow->monitor));
   for (const cs_carried_t *scalar = flow->scalars; scalar < flow->scalars + flow->n_scalars; scalar++)
@@ -24,9 +26,9 @@ static cs_status_t sum_body_force(cs_flow_t *flow)
 
 cs_status_t cs_flow_update_forces(cs_flow_t *flow)
 {
-  if (flow->force)
-    CS_TRY(sum_body_force(flow));
-  CS_TRY(cs_grid_green_gauss(flow->grid, cs_pressure_field(flow), flow->lift, -1 / flow->density, flow->acceleration));
+  CS_TRY(cs_flow_sum_body_force(flow));
+  CS_TRY(cs_grid_green_gauss(flow->grid, cs_pressure_field(flow), flow->lift, -1 / flow->density,
+                             flow->pressure_gradient, flow->acceleration));
   return cs_grid_post(flow->grid, 3, flow->acceleration);
 }
 

@@ -23,7 +23,7 @@ static const double VIOLENT = 0.05;         // a change of a cell's velocity, as
 static projection_args_t arguments(const cs_flow_t *flow)
 {
   cs_field_t velocity = cs_carried_field(&flow->velocity);
-  velocity.gradient = flow->gradient; // as it was for the momentum equation
+  velocity.gradient = flow->velocity.gradient; // as it was for the momentum equation
   return (projection_args_t){.corrected = !flow->grid->geometry.regular,
                              .geometry = flow->grid->geometry,
                              .type = flow->boundary_types,
@@ -85,7 +85,7 @@ static cs_status_t take_potential(operator_t *op, const cs_real_t values[])
   cs_flow_t *flow = op->flow;
   op->args.potential.values = values;
   op->args.potential.conditions.value = NULL;
-  CS_TRY(cs_grid_green_gauss(flow->grid, op->args.potential, NULL, 1, flow->work));
+  CS_TRY(cs_grid_green_gauss(flow->grid, op->args.potential, NULL, 1, NULL, flow->work));
   return cs_grid_post(flow->grid, 3, flow->work);
 }
 
@@ -98,12 +98,18 @@ static cs_status_t apply_operator(void *context, const cs_real_t x[], cs_real_t 
 }
 
 // Iterates on the operator, corrects the fluxes for what the matrix misses, and leaves the last digits to the matrix.
+// The residual's norm understates the error by as much as the matrix is too stiff.
 static cs_status_t solve_thoroughly(cs_flow_t *flow, const projection_args_t *args, cs_tolerance_t tolerance,
                                     double reduction, cs_convergence_t *convergence)
 {
   cs_grid_t *grid = flow->grid;
   operator_t op = {flow, *args};
-  cs_gcr_t gcr = {grid, apply_operator, &op, flow->pressure_solver, tolerance_of(flow, SEARCH_TOLERANCE, 0), reduction};
+  cs_gcr_t gcr = {grid,
+                  apply_operator,
+                  &op,
+                  flow->pressure_solver,
+                  tolerance_of(flow, SEARCH_TOLERANCE, 0),
+                  reduction / sqrt(grid->flatness)};
   gcr.tolerance.absolute = tolerance.absolute;
   CS_SCRATCH(scratch, flow->stream);
   cs_real_t *residual, *rest;
@@ -134,7 +140,7 @@ static cs_status_t project(cs_flow_t *flow, const projection_args_t *args, doubl
   flow->progress.pressure_iterations = convergence->iterations;
   cs_timeline_turn(CS_TIME_CORRECTION);
   CS_TRY(cs_grid_post(grid, 1, flow->potential));
-  CS_TRY(cs_grid_green_gauss(grid, args->potential, NULL, 1, flow->work));
+  CS_TRY(cs_grid_green_gauss(grid, args->potential, NULL, 1, NULL, flow->work));
   CS_TRY(cs_grid_post(grid, 3, flow->work));
   CS_TRY(cs_grid_on_faces(grid, &projection_correct_flux_kernel, args));
   return cs_launch(flow->stream, &projection_correct_cells_kernel, grid->n_with_ghosts, args, false);

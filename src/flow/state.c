@@ -4,7 +4,7 @@
 
 #include "flow/flow.h"
 
-// What a flow may have beside its scalars', each of which is a field and up to three parts.
+// What a flow may have beside its scalars', each of which is a field and up to four parts.
 enum { MAX_FIELDS = 8, MAX_PARTS = 40 };
 
 cs_status_t cs_flow_add_part(cs_flow_t *flow, const char *prefix, const char *name, cs_state_support_t support,
@@ -74,15 +74,26 @@ static cs_status_t add_numbers(cs_flow_t *flow)
   return CS_OK;
 }
 
+// The gradients that the last step corrected an irregular mesh with, for they tell what it let through the boundary.
+static cs_status_t add_gradients(cs_flow_t *flow)
+{
+  CS_TRY(cs_flow_new_part(flow, "gradient of ", "velocity", CS_ON_CELLS, 9, &flow->velocity.gradient));
+  for (cs_carried_t *scalar = flow->scalars; scalar < flow->scalars + flow->n_scalars; scalar++)
+    CS_TRY(cs_flow_new_part(flow, "gradient of ", scalar->name, CS_ON_CELLS, 3, &scalar->gradient));
+  return cs_flow_new_part(flow, "gradient of ", "pressure", CS_ON_CELLS, 3, &flow->pressure_gradient);
+}
+
 cs_status_t cs_flow_make_state(cs_flow_t *flow)
 {
-  CS_NEW(&flow->host, flow->parts, MAX_PARTS + 3 * (int64_t)flow->n_scalars);
+  CS_NEW(&flow->host, flow->parts, MAX_PARTS + 4 * (int64_t)flow->n_scalars);
   CS_NEW(&flow->host, flow->fields, MAX_FIELDS + (int64_t)flow->n_scalars);
   CS_TRY(add_numbers(flow));
   CS_TRY(cs_flow_new_carried(flow, &flow->velocity));
   CS_TRY(cs_flow_new_field(flow, "pressure", 1, flow->pressure_conditions, false, &flow->pressure));
   for (int s = 0; s < flow->n_scalars; s++)
     CS_TRY(cs_flow_new_carried(flow, &flow->scalars[s]));
+  if (!flow->grid->geometry.regular)
+    CS_TRY(add_gradients(flow));
   CS_TRY(cs_flow_new_part(flow, "", "potential", CS_ON_CELLS, 1, &flow->potential));
   CS_TRY(cs_flow_new_part(flow, "", "flux", CS_ON_FACES, 1, &flow->flux));
   CS_TRY(cs_flow_new_part(flow, "", "defect", CS_ON_FACES, 1, &flow->defect));

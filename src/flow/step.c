@@ -177,8 +177,17 @@ static cs_status_t refresh(cs_flow_t *flow)
   CS_TRY(exchange_state(flow));
   CS_TRY(evaluate_formulas(flow, flow->progress.time));
   CS_TRY(cs_boundaries_settle(flow));
-  CS_TRY(cs_flow_update_forces(flow));
+  CS_TRY(cs_flow_sum_body_force(flow));
   return cs_grid_deliver(flow->grid);
+}
+
+// Measuring on an irregular mesh needs the gradients, also before the first step.
+static cs_status_t take_gradients(cs_flow_t *flow)
+{
+  cs_field_t field;
+  for (int s = 0; s < flow->n_scalars; s++)
+    CS_TRY(cs_carry_view(flow, &flow->scalars[s], false, &field));
+  return cs_carry_view(flow, &flow->velocity, false, &field);
 }
 
 cs_status_t cs_flow_start(cs_flow_t *flow, const cs_flow_setup_t *setup)
@@ -189,10 +198,11 @@ cs_status_t cs_flow_start(cs_flow_t *flow, const cs_flow_setup_t *setup)
   CS_TRY(cs_boundaries_check_inflow(flow, false));
   if (flow->fed || !cs_values_are_zero(3, setup->initial_velocity))
     CS_TRY(cs_projection_start(flow, &imbalance));
-  if (cs_values_are_zero(1, &setup->initial_pressure) && (flow->force || flow->seen.boundary_pressure > 0)) {
+  if (cs_values_are_zero(1, &setup->initial_pressure) && (flow->force || flow->seen.boundary_pressure > 0))
     CS_TRY(cs_projection_balance_pressure(flow));
-    CS_TRY(cs_flow_update_forces(flow));
-  }
+  CS_TRY(cs_flow_update_forces(flow));
+  if (!flow->grid->geometry.regular)
+    CS_TRY(take_gradients(flow));
   CS_TRY(cs_flow_observe(flow));
   report(flow);
   flow->possible_speed = flow->seen.speed + sqrt(flow->seen.acceleration * flow->grid->length);
