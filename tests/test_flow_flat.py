@@ -62,6 +62,12 @@ class FlatCells(cases.CaseTest):
         self.assertLess(max(float(row['kinetic_energy']) for row in self.history()), 0.7)
         self.assertLess(max(map(abs, self.checkpointed('field velocity'))), 2.5)
 
+    def assert_swings(self, ends, peak):
+        self.flow(self.flat_triangles(0.08), 1e-5, {**ends, '*': 'symmetry'}, {'step': 0.01, 'steps': 100})
+        for row in self.history():
+            speed = math.sqrt(2 * float(row['kinetic_energy']))
+            self.assertAlmostEqual(speed / peak, math.sin(3 * float(row['time'])), delta=0.005)
+
     def test_a_stream_leaves_through_layers_of_tetrahedra(self):
         ends = {'xmin': {'type': 'inlet', 'velocity': [1, 0.2, 0]}, 'xmax': 'outlet', 'ymax': 'outlet',
                 'zmin': 'symmetry', 'zmax': 'symmetry', '*': 'wall'}
@@ -83,11 +89,10 @@ class FlatCells(cases.CaseTest):
                 self.assert_calm(self.slivers(), viscosity, DUCT, {'cfl': 2, 'steps': 120})
 
     def test_a_stream_follows_its_inlet_without_lag(self):
-        ends = {'xmin': {'type': 'inlet', 'velocity': ['sin(3*t)', 0]}, 'xmax': 'outlet', '*': 'symmetry'}
-        self.flow(self.flat_triangles(0.08), 1e-5, ends, {'step': 0.02, 'steps': 50})
-        for row in self.history():
-            self.assertAlmostEqual(math.sqrt(2 * float(row['kinetic_energy'])), math.sin(3 * float(row['time'])),
-                                   delta=0.005)
+        self.assert_swings({'xmin': {'type': 'inlet', 'velocity': ['sin(3*t)', 0]}, 'xmax': 'outlet'}, 1)
+
+    def test_a_stream_follows_its_outlet_without_lag(self):
+        self.assert_swings({'xmin': {'type': 'outlet', 'pressure': '0.06*cos(3*t)'}, 'xmax': 'outlet'}, 0.01)
 
     def test_a_dye_that_flows_back_in_stays_in_bounds(self):
         inlet = {'type': 'inlet', 'velocity': [1, 0.2, 0], 'dye': 'y > 0.5'}

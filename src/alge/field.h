@@ -198,11 +198,14 @@ CS_INLINE void cs_solve_gradient(sym_t m, int stride, cs_real_t gradient[])
     vec_put(gradient, k, vec_scale(scale, sym_times(adjugate, vec_load(gradient, k))));
 }
 
-// Whether a fit with this spread is too unsure of the slope along a way to extrapolate there. Its variance is 1 at the
-// side of a box, and 3 at that of a regular tetrahedron.
+// A slope with more variance than this is no ground to extrapolate on. Across the side of a box it has 1, and across
+// that of a regular tetrahedron 3.
+#define CS_MOST_VARIANCE 9
+
 CS_INLINE bool cs_is_unsure(sym_t spread, vec_t way)
 {
-  return vec_dot(way, sym_times(sym_adjugate(spread), way)) >= 9 * sym_determinant(spread) * vec_dot(way, way);
+  return vec_dot(way, sym_times(sym_adjugate(spread), way)) >=
+         CS_MOST_VARIANCE * sym_determinant(spread) * vec_dot(way, way);
 }
 
 // Adds a rise over the way d to the normal equations, whose right-hand sides are in the gradient.

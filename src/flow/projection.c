@@ -74,51 +74,66 @@ static cs_status_t solve_by_matrix(cs_flow_t *flow, cs_tolerance_t tolerance, cs
                                                                flow->potential, convergence);
 }
 
+static cs_status_t take_gradient(cs_flow_t *flow, const projection_args_t *args)
+{
+  CS_TRY(cs_grid_green_gauss(flow->grid, args->potential, NULL, 1, NULL, flow->work));
+  return cs_grid_post(flow->grid, 3, flow->work);
+}
+
+// Corrects the fluxes for what the matrix misses of the potential.
+static cs_status_t correct_obliquely(cs_flow_t *flow, const projection_args_t *args)
+{
+  CS_TRY(take_gradient(flow, args));
+  return cs_grid_on_faces(flow->grid, &projection_correct_obliquely_kernel, args);
+}
+
+// The same for its values at the outlets alone, which adds to the shortfall.
+static cs_status_t bring_in_outlets(cs_flow_t *flow, projection_args_t args)
+{
+  CS_TRY(cs_zero_bytes(flow->stream, flow->potential, (size_t)flow->grid->n_with_ghosts * sizeof *flow->potential));
+  CS_TRY(correct_obliquely(flow, &args));
+  args.new_pressure = NULL;
+  return cs_launch(flow->stream, &projection_shortfall_kernel, flow->grid->n_cells, &args, false);
+}
+
 // The operator, for potentials that are zero at outlets.
 typedef struct {
   cs_flow_t *flow;
   projection_args_t args;
 } operator_t;
 
-static cs_status_t take_potential(operator_t *op, const cs_real_t values[])
-{
-  cs_flow_t *flow = op->flow;
-  op->args.potential.values = values;
-  op->args.potential.conditions.value = NULL;
-  CS_TRY(cs_grid_green_gauss(flow->grid, op->args.potential, NULL, 1, NULL, flow->work));
-  return cs_grid_post(flow->grid, 3, flow->work);
-}
-
 static cs_status_t apply_operator(void *context, const cs_real_t x[], cs_real_t image[])
 {
-  operator_t *op = context;
-  CS_TRY(take_potential(op, x));
-  op->args.shortfall = image;
-  return cs_grid_on_cells(op->flow->grid, &projection_apply_kernel, &op->args);
+  operator_t op = *(const operator_t *)context;
+  op.args.potential.values = x;
+  op.args.shortfall = image;
+  CS_TRY(take_gradient(op.flow, &op.args));
+  return cs_grid_on_cells(op.flow->grid, &projection_apply_kernel, &op.args);
 }
 
-// Iterates on the operator, corrects the fluxes for what the matrix misses, and leaves the last digits to the matrix.
-// The residual's norm understates the error by as much as the matrix is too stiff.
+// Iterates on the operator, and leaves the last digits to the matrix. The residual's norm understates the error by as
+// much as the matrix is too stiff.
 static cs_status_t solve_thoroughly(cs_flow_t *flow, const projection_args_t *args, cs_tolerance_t tolerance,
                                     double reduction, cs_convergence_t *convergence)
 {
   cs_grid_t *grid = flow->grid;
+  if (flow->outlets_change)
+    CS_TRY(bring_in_outlets(flow, *args));
   operator_t op = {flow, *args};
-  cs_gcr_t gcr = {grid,
-                  apply_operator,
-                  &op,
-                  flow->pressure_solver,
-                  tolerance_of(flow, SEARCH_TOLERANCE, 0),
-                  reduction / sqrt(grid->flatness)};
-  gcr.tolerance.absolute = tolerance.absolute;
+  op.args.potential.conditions.value = NULL;
+  const cs_gcr_t gcr = {.grid = grid,
+                        .apply = apply_operator,
+                        .context = &op,
+                        .solver = flow->pressure_solver,
+                        .tolerance = {tolerance_of(flow, SEARCH_TOLERANCE, 0).relative, .absolute = tolerance.absolute},
+                        .reduction = reduction / sqrt(grid->flatness)};
   CS_SCRATCH(scratch, flow->stream);
   cs_real_t *residual, *rest;
   CS_NEW_COPY(&scratch, residual, grid->n_cells, flow->shortfall);
   CS_NEW(&scratch, rest, grid->n_cells);
   CS_TRY(cs_gcr_solve(&gcr, residual, flow->potential, convergence));
   CS_TRY(cs_grid_post(grid, 1, flow->potential));
-  CS_TRY(take_potential(&op, flow->potential));
-  CS_TRY(cs_grid_on_faces(grid, &projection_correct_obliquely_kernel, &op.args));
+  CS_TRY(correct_obliquely(flow, &op.args));
 
   cs_convergence_t last;
   tolerance.absolute = fmax(tolerance.absolute, tolerance.relative * convergence->rhs_norm);
@@ -140,8 +155,7 @@ static cs_status_t project(cs_flow_t *flow, const projection_args_t *args, doubl
   flow->progress.pressure_iterations = convergence->iterations;
   cs_timeline_turn(CS_TIME_CORRECTION);
   CS_TRY(cs_grid_post(grid, 1, flow->potential));
-  CS_TRY(cs_grid_green_gauss(grid, args->potential, NULL, 1, NULL, flow->work));
-  CS_TRY(cs_grid_post(grid, 3, flow->work));
+  CS_TRY(take_gradient(flow, args));
   CS_TRY(cs_grid_on_faces(grid, &projection_correct_flux_kernel, args));
   return cs_launch(flow->stream, &projection_correct_cells_kernel, grid->n_with_ghosts, args, false);
 }
