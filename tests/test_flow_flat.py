@@ -115,12 +115,14 @@ class FlatCells(cases.CaseTest):
         self.assert_probes_agree(one, three, 1e-6)
 
     def test_a_restart_gives_the_same_bits(self):
-        case = {'mesh': self.flat_triangles(0.1), 'fluid': {'viscosity': 1e-3}, 'boundaries': DUCT,
-                'output': {'fields': False, 'forces': '*'}}
-        self.solve({**case, 'time': {'cfl': 1, 'steps': 12}}, out='whole')
-        self.solve({**case, 'time': {'cfl': 1, 'steps': 5}})
-        self.solve({**case, 'time': {'cfl': 1, 'steps': 12}}, '--restart')
-        self.assertEqual(self.history(), self.history('whole'))
+        starting = {'ymax': {'type': 'wall', 'velocity': ['sin(3*t)', 0]}, '*': 'wall'}
+        for k, (mesh, boundaries) in enumerate([(self.flat_triangles(0.1), DUCT), (box([1, 1], [8, 8]), starting)]):
+            case = {'mesh': mesh, 'fluid': {'viscosity': 1e-3}, 'boundaries': boundaries,
+                    'output': {'fields': False, 'forces': '*'}}
+            self.solve({**case, 'time': {'step': 0.05, 'steps': 8}}, out=f'whole{k}')
+            self.solve({**case, 'time': {'step': 0.05, 'steps': 2}}, out=f'parts{k}')
+            self.solve({**case, 'time': {'step': 0.05, 'steps': 8}}, '--restart', out=f'parts{k}')
+            self.assertEqual(self.history(f'parts{k}'), self.history(f'whole{k}'))
 
 
 if __name__ == '__main__':

@@ -56,5 +56,6 @@ cs_status_t cs_gcr_solve(const cs_gcr_t *gcr, cs_real_t residual[], cs_real_t x[
     CS_TRY(make_direction(gcr, directions, k, overlap));
     CS_TRY(remove_direction(grid, (gcr_pair_t){x, residual, NULL}, directions[k], overlap));
   }
-  return cs_fail_together(CS_ERROR_NOT_CONVERGED, "its cells are too flat for the pressure to be found");
+  return cs_fail_together(CS_ERROR_NOT_CONVERGED, "the mesh's cells are too flat for the pressure to be found; "
+                                                  "thin layers need quadrangles, prisms or hexahedra");
 }

@@ -213,7 +213,9 @@ cs_status_t cs_flow_resume(cs_flow_t *flow)
 {
   CS_TRY(cs_copy_bytes(flow->stream, flow->monitor, &flow->seen, sizeof flow->seen));
   CS_TRY(refresh(flow));
-  CS_TRY(cs_stream_wait(flow->stream)); // the next step writes the time that the formulas are reading
+
+  // This brings the boundaries' speed up to date. It also waits: the next step writes the time that the formulas read.
+  CS_TRY(cs_fetch(flow->stream, &flow->seen, flow->monitor, sizeof flow->seen));
   report(flow);
   return flow->steady && flow->steps > 0 ? cs_projection_assemble(flow, flow->pseudo_rate) : CS_OK;
 }
